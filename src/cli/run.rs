@@ -54,7 +54,7 @@ pub struct Options {
     /// The reconcile policy of an object that has none of its own.
     #[arg(long, value_enum, default_value_t)]
     default_policy: Policy,
-    /// How many objects are worked on at once.
+    /// How many passes run at once.
     #[arg(long, default_value = "32")]
     concurrency: NonZeroU16,
     /// The part of Azure's request limits that aznet may use.

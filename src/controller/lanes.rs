@@ -3,7 +3,6 @@
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex, Weak},
-    time::Duration,
 };
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -14,8 +13,6 @@ const PER_SUBSCRIPTION: usize = 8;
 /// Of those, for one namespace's edits. The rest stay free for operations to be followed up.
 const EDITS_PER_TENANT: usize = 3;
 const CHECKS_PER_SUBSCRIPTION: usize = 2;
-/// An object that waits cannot react to an edit, so a check that finds no place soon comes back later.
-const CHECK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Errand {
@@ -27,10 +24,21 @@ pub enum Errand {
     Check,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Lane {
+    Subscription,
+    Edits,
+    Checks,
+    Glances,
+}
+
+/// It is given up when it is dropped.
+type Place = Vec<OwnedSemaphorePermit>;
+
 pub struct Lanes {
     all: Arc<Semaphore>,
     concurrency: usize,
-    lanes: Mutex<HashMap<(Errand, String), Weak<Semaphore>>>,
+    lanes: Mutex<HashMap<(Lane, String), Weak<Semaphore>>>,
 }
 
 impl Lanes {
@@ -38,36 +46,42 @@ impl Lanes {
         Self { all: Arc::new(Semaphore::new(concurrency)), concurrency, lanes: Mutex::default() }
     }
 
-    fn lane(&self, errand: Errand, key: String, width: usize) -> Arc<Semaphore> {
+    fn lane(&self, lane: Lane, key: &str, width: usize) -> Arc<Semaphore> {
         let mut lanes = lock(&self.lanes);
-        let known = lanes.entry((errand, key.to_lowercase())).or_default();
+        let known = lanes.entry((lane, key.to_lowercase())).or_default();
         let lane = known.upgrade().unwrap_or_else(|| Arc::new(Semaphore::new(width.min(self.concurrency.div_ceil(2)))));
         *known = Arc::downgrade(&lane);
         lane
     }
 
-    /// An edit needs a permit from here before it may [`Self::enter`].
-    pub fn of_tenant(&self, namespace: &str, subscription: &str) -> Arc<Semaphore> {
-        self.lane(Errand::Edit, format!("{namespace}/{subscription}"), EDITS_PER_TENANT)
+    fn narrow(&self, lane: Lane, subscription: &str) -> Vec<Arc<Semaphore>> {
+        vec![self.lane(lane, subscription, CHECKS_PER_SUBSCRIPTION), self.lane(lane, "*", self.concurrency / 8 + 2)]
     }
 
-    /// The place lasts until the permits are dropped. `None` for a check that has to come back.
-    pub async fn enter(&self, errand: Errand, subscription: &str) -> Option<Vec<OwnedSemaphorePermit>> {
-        let mut permits = Vec::new();
-        match errand {
-            Errand::FollowUp | Errand::Edit => {}
-            Errand::Check => {
-                let lanes = async {
-                    let own = self.lane(errand, subscription.into(), CHECKS_PER_SUBSCRIPTION).acquire_owned().await;
-                    [own, self.lane(errand, "*".into(), self.concurrency / 8 + 2).acquire_owned().await]
-                };
-                permits.extend(tokio::time::timeout(CHECK_PATIENCE, lanes).await.ok()?.into_iter().flatten());
-            }
-        }
-        permits.extend(self.lane(Errand::FollowUp, subscription.into(), PER_SUBSCRIPTION).acquire_owned().await);
-        permits.extend(self.all.clone().acquire_owned().await);
-        Some(permits)
+    /// A place for a pass.
+    pub async fn enter(&self, errand: Errand, namespace: &str, subscription: &str) -> Place {
+        let mut lanes = match errand {
+            Errand::FollowUp => Vec::new(),
+            Errand::Edit => vec![self.lane(Lane::Edits, &format!("{namespace}/{subscription}"), EDITS_PER_TENANT)],
+            Errand::Check => self.narrow(Lane::Checks, subscription),
+        };
+        lanes.extend([self.lane(Lane::Subscription, subscription, PER_SUBSCRIPTION), self.all.clone()]);
+        through(lanes).await
     }
+
+    /// A place for comparing versions. That costs so little that it waits for no pass, so drift is seen however many
+    /// networks are being built.
+    pub async fn glance(&self, subscription: &str) -> Place {
+        through(self.narrow(Lane::Glances, subscription)).await
+    }
+}
+
+async fn through(lanes: Vec<Arc<Semaphore>>) -> Place {
+    let mut place = Place::new();
+    for lane in lanes {
+        place.extend(lane.acquire_owned().await);
+    }
+    place
 }
 
 #[cfg(test)]
@@ -76,16 +90,22 @@ mod tests {
 
     use super::*;
 
-    #[tokio::test(start_paused = true)]
+    #[tokio::test]
     async fn a_crowd_of_one_tenants_edits_and_checks_leaves_room_for_anothers_edit() {
         let lanes = Lanes::new(32);
-        let edit =
-            async |tenant| (lanes.of_tenant(tenant, "s").acquire_owned().await, lanes.enter(Errand::Edit, "s").await);
-        let edits = join_all((0..20).map(|_| edit("large")));
-        let mut crowd =
-            Box::pin(async { tokio::join!(edits, join_all((0..20).map(|_| lanes.enter(Errand::Check, "s")))) });
-        assert!(tokio::time::timeout(Duration::from_secs(1), &mut crowd).await.is_err());
-        assert!(edit("small").now_or_never().is_some());
-        assert!(lanes.enter(Errand::FollowUp, "s").now_or_never().is_some());
+        let errands = [Errand::Edit, Errand::Check].into_iter().cycle().take(20);
+        let mut crowd = join_all(errands.map(|errand| lanes.enter(errand, "large", "s")));
+        assert!((&mut crowd).now_or_never().is_none());
+        assert!(lanes.enter(Errand::Edit, "large", "s").now_or_never().is_none());
+        assert!(lanes.enter(Errand::Edit, "small", "s").now_or_never().is_some());
+        assert!(lanes.enter(Errand::FollowUp, "large", "s").now_or_never().is_some());
+    }
+
+    #[tokio::test]
+    async fn drift_is_looked_for_while_every_place_is_taken() {
+        let lanes = Lanes::new(1);
+        let _taken = lanes.enter(Errand::Edit, "large", "s").await;
+        assert!(lanes.enter(Errand::FollowUp, "small", "other").now_or_never().is_none());
+        assert!(lanes.glance("s").now_or_never().is_some());
     }
 }

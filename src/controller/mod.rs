@@ -10,26 +10,23 @@ mod owner;
 mod pass;
 mod preflight;
 mod probes;
+mod roster;
 mod schedule;
 mod summary;
 mod transport;
 mod watch;
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures::{
     StreamExt,
-    channel::mpsc,
-    future::{BoxFuture, Shared, join_all},
+    future::{BoxFuture, Shared},
+    stream::select_all,
 };
 use kube::{
     Api, Client,
     core::{ApiResource, DynamicObject, Selector},
-    runtime::{
-        Controller,
-        controller::Action,
-        reflector::{ObjectRef, Store, store::Writer},
-    },
+    runtime::reflector::{Store, store::Writer},
 };
 pub use lease::{Election, Fence};
 pub use metrics::Metrics;
@@ -42,9 +39,6 @@ use crate::{
     api::{self, annotations::Policy},
     azure::Azure,
 };
-
-/// How long passes under way get to end. Cutting one short is as harmless as a crash.
-const GRACE: Duration = Duration::from_secs(5);
 
 pub type Stop = Shared<BoxFuture<'static, ()>>;
 
@@ -71,9 +65,6 @@ struct Context {
     clusters: ApiResource,
     /// One for each watched namespace.
     stores: Vec<Store<Summary>>,
-    /// Calls an object to the controller of each of those.
-    calls: Vec<mpsc::UnboundedSender<ObjectRef<Summary>>>,
-    schedule: schedule::Schedule,
     lanes: lanes::Lanes,
 }
 
@@ -110,11 +101,8 @@ pub async fn run(
         namespaces.push(None);
     }
     let writers: Vec<_> = namespaces.iter().map(|_| Writer::new(clusters.clone())).collect();
-    let (calls, called): (_, Vec<_>) = namespaces.iter().map(|_| mpsc::unbounded()).unzip();
     let context = Arc::new(Context {
         stores: writers.iter().map(Writer::as_reader).collect(),
-        calls,
-        schedule: schedule::Schedule::default(),
         lanes: lanes::Lanes::new(settings.concurrency),
         client,
         watch_client,
@@ -124,18 +112,11 @@ pub async fn run(
         clusters,
     });
     context.metrics.lead(context.stores.clone());
-    let controllers = namespaces.iter().zip(writers).zip(called).map(|((namespace, writer), called)| {
-        let (store, namespace) = (writer.as_reader(), namespace.as_deref());
-        Controller::for_stream_with(watch::clusters(&context, namespace, writer), store, context.clusters.clone())
-            .reconcile_on(watch::identities(&context, namespace))
-            .reconcile_on(called)
-            .graceful_shutdown_on(stop.clone())
-            .run(schedule::reconcile, |_, never: &Infallible, _| -> Action { match *never {} }, context.clone())
-            .for_each(|_| async {})
+    let watches = namespaces.iter().zip(writers).flat_map(|(namespace, writer)| {
+        let namespace = namespace.as_deref();
+        [watch::clusters(&context, namespace, writer).boxed(), watch::identities(&context, namespace).boxed()]
     });
+    let news = select_all(watches);
     tracing::info!(group = context.settings.api_group, "watching AzureClusters");
-    tokio::select! {
-        _ = join_all(controllers) => {}
-        () = async { stop.clone().await; tokio::time::sleep(GRACE).await } => {}
-    }
+    roster::run(context, news, stop).await;
 }

@@ -1,163 +1,122 @@
-//! Decides when each object gets a pass, and keeps what its passes share.
+//! Decides when one object gets a pass, and keeps what its passes share.
 
-use std::{
-    collections::{HashMap, HashSet},
-    convert::Infallible,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use kube::{
-    Resource, ResourceExt,
-    runtime::{controller::Action, reflector::ObjectRef},
+use kube::{Resource, ResourceExt};
+use tokio::{
+    sync::watch::Receiver,
+    time::{Instant, timeout_at},
 };
-use tokio::{sync::OwnedSemaphorePermit, time::Instant};
+use tracing::Instrument;
 
 use super::{Context, Summary, lanes::Errand, pass, summary::State};
-use crate::{azure::lock, engine::quickly};
+use crate::engine::quickly;
 
-/// By UID, so that a namesake starts afresh.
-#[derive(Default)]
-pub struct Schedule(Mutex<HashMap<String, Entry>>);
+/// What the watches last said of an object.
+#[derive(Clone)]
+pub struct Latest {
+    pub summary: Arc<Summary>,
+    /// How often something outside the object has called for a pass.
+    pub wakes: u64,
+}
 
-struct Entry {
+struct Schedule {
     due: Instant,
-    /// Set when something outside the object calls for a pass.
-    woken: bool,
+    /// The count that the last pass answered.
+    wakes: u64,
     /// The versions of the object that the last pass read or wrote. Their watch events are no news.
     versions: Vec<String>,
     /// Passes in a row that Kubernetes failed.
     failures: u32,
-    /// Whether it is waiting for its tenant's lane, and then the permit that it waited for.
-    is_queued: bool,
-    ticket: Option<OwnedSemaphorePermit>,
     carried: Option<Box<pass::Carried>>,
 }
 
-fn uid(summary: &Summary) -> String {
-    summary.uid().unwrap_or_default()
+/// Attends to the object until the sender is dropped.
+pub async fn tend(context: &Context, mut latest: Receiver<Latest>) {
+    let mut schedule = Schedule::new(&latest.borrow(), context.settings.resync);
+    while latest.has_changed().is_ok() {
+        let errand = schedule.errand(&latest.borrow_and_update());
+        match errand {
+            Some(Errand::Check) if schedule.glance(context, &latest).await => {}
+            Some(errand) => schedule.pass(context, errand, &mut latest).await,
+            None => drop(timeout_at(schedule.due, latest.changed()).await),
+        }
+    }
 }
 
 impl Schedule {
-    pub fn wake(&self, summary: &Summary) {
-        lock(&self.0).entry(uid(summary)).and_modify(|entry| entry.woken = true);
+    fn new(Latest { summary, wakes }: &Latest, resync: Duration) -> Self {
+        // After a restart, what is already converged takes its turn within one period.
+        let leisure = if summary.state == State::Ready { resync.mul_f64(fastrand::f64()) } else { Duration::ZERO };
+        let versions = summary.resource_version().into_iter().collect();
+        Self { due: Instant::now() + leisure, wakes: *wakes, versions, failures: 0, carried: None }
     }
 
-    pub fn forget(&self, summary: &Summary) {
-        lock(&self.0).remove(&uid(summary));
-    }
-
-    pub fn keep_only(&self, summaries: impl Iterator<Item = Arc<Summary>>) {
-        let existing: HashSet<_> = summaries.map(|summary| uid(&summary)).collect();
-        lock(&self.0).retain(|uid, _| existing.contains(uid));
-    }
-
-    /// What the object is due for, or else how long it can wait.
-    fn errand(&self, summary: &Summary, resync: Duration) -> Result<Errand, Duration> {
-        let (mut entries, version) = (lock(&self.0), summary.resource_version().unwrap_or_default());
-        let entry = entries.entry(uid(summary)).or_insert_with(|| {
-            // After a restart, what is already converged takes its turn within one period.
-            let leisure = if summary.state == State::Ready { resync.mul_f64(fastrand::f64()) } else { Duration::ZERO };
-            Entry {
-                due: Instant::now() + leisure,
-                woken: false,
-                versions: vec![version.clone()],
-                failures: 0,
-                is_queued: false,
-                ticket: None,
-                carried: None,
-            }
-        });
-        let is_news = entry.woken || !entry.versions.contains(&version);
-        match entry.due - Instant::now() {
-            slack if !is_news && !slack.is_zero() => Err(slack),
-            _ if entry.carried.as_ref().is_some_and(|carried| carried.has_operations()) => Ok(Errand::FollowUp),
-            _ if is_news || entry.failures > 0 || summary.state != State::Ready => Ok(Errand::Edit),
-            _ => Ok(Errand::Check),
+    /// What the object is due for, if anything.
+    fn errand(&self, Latest { summary, wakes }: &Latest) -> Option<Errand> {
+        let is_news = *wakes != self.wakes || !self.versions.contains(&summary.resource_version().unwrap_or_default());
+        match &self.carried {
+            _ if !is_news && Instant::now() < self.due => None,
+            Some(carried) if carried.has_operations() => Some(Errand::FollowUp),
+            _ if is_news || self.failures > 0 || summary.state != State::Ready => Some(Errand::Edit),
+            _ => Some(Errand::Check),
         }
     }
 
-    fn with<T>(&self, summary: &Summary, act: impl FnOnce(&mut Entry) -> T) -> Option<T> {
-        lock(&self.0).get_mut(&uid(summary)).map(act)
+    /// Returns whether the check is done with no need for a pass.
+    async fn glance(&mut self, context: &Context, latest: &Receiver<Latest>) -> bool {
+        let (summary, resync) = (latest.borrow().summary.clone(), context.settings.resync);
+        let Some(carried) = &mut self.carried else { return false };
+        let mut news = latest.clone();
+        let _place = tokio::select! {
+            biased;
+            // The check is still due afterwards, unless the news brings a pass.
+            _ = news.changed() => return true,
+            place = context.lanes.glance(&summary.subscription) => place,
+        };
+        let began = Instant::now();
+        let is_unchanged = Box::pin(carried.is_unchanged(resync)).await;
+        if is_unchanged {
+            context.metrics.reconciled(Some(summary.state), began.elapsed());
+            self.due = Instant::now() + jittered(resync);
+        }
+        is_unchanged
     }
-}
 
-pub async fn reconcile(summary: Arc<Summary>, context: Arc<Context>) -> Result<Action, Infallible> {
-    let (schedule, resync) = (&context.schedule, context.settings.resync);
-    let ticket = schedule.with(&summary, |entry| entry.ticket.take()).flatten();
-    let errand = match schedule.errand(&summary, resync) {
-        Ok(errand) => errand,
-        Err(slack) => return Ok(Action::requeue(slack)),
-    };
+    async fn pass(&mut self, context: &Context, errand: Errand, latest: &mut Receiver<Latest>) {
+        let summary = latest.borrow().summary.clone();
+        let namespace = summary.meta().namespace.as_deref().unwrap_or_default();
+        // News makes a check an edit. The other errands would lose their turn for nothing.
+        let overtaken = async { while latest.changed().await.is_ok() && errand != Errand::Check {} };
+        let _place = tokio::select! {
+            biased;
+            () = overtaken => return,
+            place = context.lanes.enter(errand, namespace, &summary.subscription) => place,
+        };
+        let (Latest { summary, wakes }, began) = (latest.borrow().clone(), Instant::now());
+        let span = tracing::warn_span!("pass", object = format!("{namespace}/{}", summary.name_any()));
+        // Boxed, so that the many objects at rest stay small.
+        let pass = Box::pin(pass::run(context, summary.meta(), errand == Errand::Check, &mut self.carried));
+        let result = pass.instrument(span.clone()).await;
+        context.metrics.reconciled(result.as_ref().ok().map(|done| done.state), began.elapsed());
 
-    let Ok(_ticket) =
-        (errand == Errand::Edit).then(|| ticket.or_else(|| queue(&summary, &context)).ok_or(())).transpose()
-    else {
-        return Ok(Action::await_change());
-    };
-    let Some(_place) = context.lanes.enter(errand, &summary.subscription).await else {
-        return Ok(Action::requeue(resync.mul_f64(fastrand::f64() / 10.0)));
-    };
-    let begin = |entry: &mut Entry| {
-        entry.woken = false;
-        entry.carried.take()
-    };
-    let mut carried = schedule.with(&summary, begin).flatten();
-    let began = Instant::now();
-    // Boxed, so that the many objects that wait for a place stay small.
-    let result = Box::pin(attend(&context, &summary, errand, &mut carried)).await;
-    context.metrics.reconciled(result.as_ref().ok().map(|done| done.state), began.elapsed());
-    let end = |entry: &mut Entry| {
-        entry.carried = carried;
-        entry.failures = if result.is_ok() { 0 } else { entry.failures + 1 };
-        entry.versions = summary.resource_version().into_iter().collect();
+        (self.wakes, self.versions) = (wakes, summary.resource_version().into_iter().collect());
+        self.failures = if result.is_ok() { 0 } else { self.failures + 1 };
         let wait = match result {
             Ok(done) => {
-                entry.versions.extend(done.versions);
-                // The jitter keeps objects that were applied together from being checked together for ever.
-                done.again_in.unwrap_or(Duration::MAX).min(resync.mul_f64(1.0 - fastrand::f64() / 10.0))
+                self.versions.extend(done.versions);
+                done.again_in.unwrap_or(Duration::MAX).min(jittered(context.settings.resync))
             }
             Err(error) => {
-                tracing::warn!(%error, "a request to Kubernetes failed");
-                quickly(entry.failures)
+                tracing::warn!(parent: &span, %error, "a request to Kubernetes failed");
+                quickly(self.failures)
             }
         };
-        entry.due = Instant::now() + wait;
-        Action::requeue(wait)
-    };
-    Ok(schedule.with(&summary, end).unwrap_or_else(Action::await_change))
+        self.due = Instant::now() + wait;
+    }
 }
 
-/// A permit for the tenant's lane if one is free. Otherwise the object is called when its turn has come. It waits
-/// outside the controller, which polls every unfinished reconcile each time that one of them moves.
-fn queue(summary: &Arc<Summary>, context: &Arc<Context>) -> Option<OwnedSemaphorePermit> {
-    let lane = context.lanes.of_tenant(summary.meta().namespace.as_deref().unwrap_or_default(), &summary.subscription);
-    let permit = lane.clone().try_acquire_owned().ok();
-    if permit.is_none() && context.schedule.with(summary, |entry| !std::mem::replace(&mut entry.is_queued, true))? {
-        let (summary, context) = (summary.clone(), context.clone());
-        tokio::spawn(async move {
-            let permit = lane.acquire_owned().await.ok();
-            context.schedule.with(&summary, |entry| (entry.is_queued, entry.ticket) = (false, permit));
-            // Only the controller that has the object acts on this.
-            for controller in &context.calls {
-                let _ = controller.unbounded_send(ObjectRef::from_obj_with(&*summary, context.clusters.clone()));
-            }
-        });
-    }
-    permit
-}
-
-async fn attend(
-    context: &Context,
-    summary: &Summary,
-    errand: Errand,
-    carried: &mut Option<Box<pass::Carried>>,
-) -> kube::Result<pass::Done> {
-    let is_check = errand == Errand::Check;
-    if let Some(carried) = carried.as_mut().filter(|_| is_check)
-        && carried.is_unchanged(context.settings.resync).await
-    {
-        return Ok(pass::Done { state: summary.state, ..pass::Done::default() });
-    }
-    pass::run(context, summary.meta(), is_check, carried).await
+/// Keeps objects that were applied together from being checked together for ever.
+fn jittered(period: Duration) -> Duration {
+    period.mul_f64(1.0 - fastrand::f64() / 10.0)
 }

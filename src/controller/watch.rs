@@ -8,7 +8,7 @@ use kube::{
     core::{ApiResource, DynamicObject, DynamicResourceScope},
     runtime::{
         WatchStreamExt,
-        reflector::{ObjectRef, store::Writer},
+        reflector::store::Writer,
         watcher::{self, Event, watcher},
     },
 };
@@ -18,6 +18,27 @@ use crate::api;
 
 /// Small pages keep the first listing from setting the peak of memory.
 const PAGE: u32 = 100;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Name {
+    pub fn of(summary: &Summary) -> Self {
+        Self { namespace: summary.namespace().unwrap_or_default(), name: summary.name_any() }
+    }
+}
+
+pub enum News {
+    /// The cache has a new version of the object, or has lost it.
+    Changed(Name),
+    /// The object's identity has changed.
+    Woken(Name),
+    /// A listing has reached the cache, and may hide any change since the last.
+    Listed,
+}
 
 fn watched<K>(context: &Context, namespace: Option<&str>, resource: &ApiResource) -> Api<K>
 where
@@ -30,35 +51,25 @@ where
 }
 
 pub fn clusters(
-    context: &Arc<Context>,
+    context: &Context,
     namespace: Option<&str>,
     writer: Writer<Summary>,
-) -> impl Stream<Item = watcher::Result<Summary>> + use<> {
+) -> impl Stream<Item = News> + use<> {
     let events = watcher(
         watched(context, namespace, &context.clusters),
         watcher::Config::default().labels_from(&context.settings.selector).page_size(PAGE),
     );
-    let context = context.clone();
-    let store = writer.as_reader();
-    events.default_backoff().reflect(writer).flat_map(move |event| {
-        let mut changed = Vec::new();
-        match event {
-            Ok(Event::Apply(object)) => changed.push(Ok(object)),
-            Ok(Event::Delete(gone)) => context.schedule.forget(&gone),
-            // A listing reaches the store only at its end, and may hide any change since the last.
-            Ok(Event::InitDone) => {
-                context.schedule.keep_only(context.summaries());
-                changed.extend(store.state().iter().map(|object| Ok(Summary::clone(object))));
-            }
-            Ok(Event::Init | Event::InitApply(_)) => {}
-            Err(error) => tracing::warn!(%error, "could not watch AzureClusters"),
-        }
-        stream::iter(changed)
+    events.default_backoff().reflect(writer).flat_map(|event| {
+        stream::iter(match event.inspect_err(|error| tracing::warn!(%error, "could not watch AzureClusters")) {
+            Ok(Event::Apply(object) | Event::Delete(object)) => Some(News::Changed(Name::of(&object))),
+            Ok(Event::InitDone) => Some(News::Listed),
+            Ok(Event::Init | Event::InitApply(_)) | Err(_) => None,
+        })
     })
 }
 
 /// The objects whose identity has changed.
-pub fn identities(context: &Arc<Context>, namespace: Option<&str>) -> impl Stream<Item = ObjectRef<Summary>> + use<> {
+pub fn identities(context: &Arc<Context>, namespace: Option<&str>) -> impl Stream<Item = News> + use<> {
     let identities = watched::<DynamicObject>(context, namespace, &api::identities(&context.settings.api_group));
     let context = context.clone();
     watcher(identities, watcher::Config::default().page_size(PAGE)).default_backoff().flat_map(move |event| {
@@ -66,10 +77,8 @@ pub fn identities(context: &Arc<Context>, namespace: Option<&str>) -> impl Strea
         match event {
             Ok(Event::Apply(identity) | Event::Delete(identity)) => {
                 let changed = Some((identity.namespace().unwrap_or_default(), identity.name_any()));
-                for user in context.summaries().filter(|summary| summary.identity == changed) {
-                    context.schedule.wake(&user);
-                    users.push(ObjectRef::from_obj_with(&*user, context.clusters.clone()));
-                }
+                let affected = context.summaries().filter(|summary| summary.identity == changed);
+                users.extend(affected.map(|user| News::Woken(Name::of(&user))));
             }
             Ok(_) => {}
             Err(error) => tracing::warn!(%error, "could not watch AzureClusterIdentities"),
