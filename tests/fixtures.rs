@@ -235,3 +235,14 @@ pub fn large(count: usize) -> Value {
         (0..2 * count as u32).map(|n| rule(&format!("r{n}"), 100 + n, "443")).collect();
     manifest
 }
+
+/// With a merge patch applied to its `networkSpec`.
+pub fn edited(mut manifest: Value, network: Value) -> Value {
+    json_patch::merge(&mut manifest["spec"]["networkSpec"], &network);
+    manifest
+}
+
+/// A cluster in the group `rg1` that leaves everything to the defaults.
+pub fn public() -> Value {
+    cluster("c1", json!({ "location": LOCATION, "resourceGroup": "rg1" }))
+}

@@ -18,18 +18,21 @@ use crate::{
 };
 
 /// Keeps `kept`, the ConfigMap that status names, as the spec wants it. Returns why not, if it may not.
+/// A network that `is_partial` takes no key away.
 pub async fn export(
     context: &Context,
     object: &ObjectMeta,
     scope: &ClusterScope,
     network: Option<&Network>,
+    is_partial: bool,
     kept: &mut Export,
 ) -> kube::Result<Option<Finding>> {
     let (exporter, wanted) = (Exporter::new(context, object), &scope.spec().export);
     if let Some(name) = &wanted.config_map_name {
         // Consumers keep the last good values while Azure cannot be read.
         let Some(network) = network.filter(|it| it.network_spec.vnet.id.is_some()) else { return Ok(None) };
-        let refusal = exporter.publish(name, values(scope.tenancy().anchor.subscription(), network)).await?;
+        let values = values(scope.tenancy().anchor.subscription(), network);
+        let refusal = exporter.publish(name, values, is_partial).await?;
         if refusal.is_some() {
             return Ok(refusal);
         }
@@ -67,7 +70,12 @@ impl Exporter {
     }
 
     /// Returns why not, if it may not.
-    async fn publish(&self, name: &str, values: BTreeMap<String, String>) -> kube::Result<Option<Finding>> {
+    async fn publish(
+        &self,
+        name: &str,
+        values: BTreeMap<String, String>,
+        keeps_others: bool,
+    ) -> kube::Result<Option<Finding>> {
         let refusal = |why: &str| {
             Some(Finding::new(Severity::Stuck, Reason::ExportRefused, format!("spec.export.configMapName: {why}")))
         };
@@ -78,7 +86,9 @@ impl Exporter {
         if found.as_ref().is_some_and(|found| !self.owns(found)) {
             return Ok(refusal(&format!("the ConfigMap {name} is someone else's. Name another")));
         }
-        let mut wanted = ConfigMap { data: Some(values), ..found.clone().unwrap_or_default() };
+        let mut wanted = found.clone().unwrap_or_default();
+        wanted.data.take_if(|_| !keeps_others);
+        wanted.data.get_or_insert_default().extend(values);
         (wanted.metadata.name, wanted.metadata.owner_references) = (Some(name.into()), Some(vec![self.owner.clone()]));
         let options = PostParams { field_manager: Some(FIELD_MANAGER.into()), ..PostParams::default() };
         let written = match found {

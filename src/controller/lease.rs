@@ -146,3 +146,35 @@ impl Election {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use azure_core::http::{AsyncRawResponse, HttpClient, Method, Request, StatusCode, headers::Headers};
+
+    use super::{super::Supervised, *};
+
+    #[derive(Debug)]
+    struct Agreeable;
+
+    #[async_trait::async_trait]
+    impl HttpClient for Agreeable {
+        async fn execute_request(&self, _: &Request) -> azure_core::Result<AsyncRawResponse> {
+            Ok(AsyncRawResponse::from_bytes(StatusCode::Ok, Headers::new(), Vec::new()))
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_process_that_sleeps_past_its_lease_can_read_but_not_write() {
+        let transport = Supervised { inner: Arc::new(Agreeable), fence: Fence::default(), metrics: Arc::default() };
+        let is_sent = async |method| {
+            let request = Request::new("https://127.0.0.1/subscriptions/s/resourceGroups/g".parse().unwrap(), method);
+            transport.execute_request(&request).await.is_ok()
+        };
+        transport.fence.close_at(Instant::now() + Duration::from_secs(10));
+        assert!(is_sent(Method::Put).await);
+        sleep(Duration::from_secs(10)).await;
+        for method in [Method::Put, Method::Patch, Method::Delete, Method::Get] {
+            assert_eq!(is_sent(method).await, method == Method::Get, "{method}");
+        }
+    }
+}

@@ -8,7 +8,10 @@ use kube::{
 use serde_json::{Value, json};
 
 use super::{Context, object::FIELD_MANAGER};
-use crate::model::{Finding, Reason, Severity, json as field};
+use crate::{
+    model::{Finding, Reason, Severity, json as field},
+    resources::load_balancer::DEFAULT_API_SERVER_PORT,
+};
 
 const GROUP: &str = "cluster.x-k8s.io";
 
@@ -52,13 +55,12 @@ impl Owner {
     }
 
     pub fn api_server_port(&self) -> Option<u16> {
-        field::integer(&self.cluster()?.data, "/spec/clusterNetwork/apiServerPort")?
-            .try_into()
-            .ok()
-            .filter(|port| *port != 0)
+        let stated = field::integer(&self.cluster()?.data, "/spec/clusterNetwork/apiServerPort");
+        let stated = stated.and_then(|port| port.try_into().ok()).filter(|port| *port != 0);
+        Some(stated.unwrap_or(DEFAULT_API_SERVER_PORT))
     }
 
-    /// Guessing the port would rewrite a live load balancer.
+    /// Its port, and whether it is paused, cannot be guessed.
     pub fn absence(&self) -> Option<Finding> {
         let Self::Missing(why) = self else { return None };
         Some(Finding::new(

@@ -24,7 +24,7 @@ use crate::{
     azure::{self, Arm},
     engine::Session,
     model::{Blueprint, Finding, Reason, ResourceId, Severity},
-    plan::Goal,
+    plan::{Goal, Plan},
     report::{self, Mode, Pass, Report, events::Event},
     scope::{ClusterScope, Surroundings},
 };
@@ -139,7 +139,8 @@ async fn attend(
     carried.has_companions = !matches!(owner, Owner::None) || scope.spec().export.config_map_name.is_some();
     let session = &mut carried.session;
     if is_check && previous.ready && session.is_unchanged(&arm, context.settings.resync).await {
-        let refusal = export(context, &object.metadata, &scope, Some(&previous.network), &mut report.export).await?;
+        let refusal =
+            export(context, &object.metadata, &scope, Some(&previous.network), false, &mut report.export).await?;
         if refusal.is_none() {
             return Ok(None);
         }
@@ -158,7 +159,8 @@ async fn attend(
     }
     if mode != Mode::Delete {
         // What was done in Azure is recorded whatever becomes of the export.
-        match export(context, &object.metadata, &scope, outcome.plan.observed.as_ref(), &mut report.export).await {
+        let Plan { observed, is_partial, .. } = &outcome.plan;
+        match export(context, &object.metadata, &scope, observed.as_ref(), *is_partial, &mut report.export).await {
             Ok(refusal) => report.findings.extend(refusal),
             Err(failure) => error = Some(failure),
         }

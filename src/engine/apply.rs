@@ -58,8 +58,12 @@ impl Session {
                 Ok(sent) => matches!(sent, Sent::Accepted(_)),
                 Err(failure) => failure.class == FailureClass::Transient,
             };
-            if item.action == Action::Create && !may_exist {
+            if item.action == Action::Create && may_exist {
+                self.memory.never_made.remove(&item.id);
+            } else if item.action == Action::Create {
                 self.memory.claims.remove(&item.id);
+                let is_forbidden = result.as_ref().is_err_and(|failure| failure.class == FailureClass::Denied);
+                self.memory.never_made.extend((write.claims && is_forbidden).then(|| item.id.clone()));
             }
             applied.look_again |= !matches!(result, Ok(Sent::Accepted(Some(_)) | Sent::Postponed));
             match result {

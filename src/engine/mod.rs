@@ -94,7 +94,7 @@ impl Session {
 
     /// Whether a pass would find what the last one did. `period` is the time between two such checks.
     pub async fn is_unchanged(&mut self, arm: &Arm, period: Duration) -> bool {
-        if let Some(rest) = &self.rest
+        if let Some(rest) = &mut self.rest
             && rest.holds(arm, period).await
         {
             return true;
@@ -136,8 +136,9 @@ impl Session {
             plan.findings.push(Finding::new(Severity::Passing, Reason::AzureBusy, message));
         }
         let again_in = self.again_in(&plan, soon);
-        // Whether something is still in use does not show in its version.
-        let is_lasting = |finding: &Finding| finding.severity == Severity::Note && finding.reason != Reason::Kept;
+        // These depend on who uses a resource, which a check does not see.
+        let is_lasting =
+            |it: &Finding| it.severity == Severity::Note && !matches!(it.reason, Reason::Kept | Reason::NotAdopted);
         let is_at_rest = goal == Goal::Converge && again_in.is_none() && plan.findings.iter().all(is_lasting);
         self.rest = is_at_rest.then(|| rest::Rest::on(self.observations.snapshot(), arm, blueprint.kinds())).flatten();
         if self.running.is_empty() {
@@ -163,6 +164,7 @@ impl Session {
             };
             self.memory.once_owned = plan.items.iter().filter(remembered).map(|item| item.id.clone()).collect();
             self.memory.claims = plan.claims.clone();
+            self.memory.never_made = plan.never_made.clone();
         }
         plan
     }

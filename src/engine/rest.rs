@@ -1,7 +1,11 @@
 //! Notices that a network at rest has changed, for far fewer requests than planning takes.
 
-use std::time::Duration;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    time::Duration,
+};
 
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::observe;
@@ -25,6 +29,8 @@ struct Witness {
     query: Query,
     /// `None` for something absent.
     version: Option<u64>,
+    /// For a kind whose version moves whenever something starts or stops using it.
+    substance: Option<u64>,
     lists: Option<(Interest, &'static Kind)>,
 }
 
@@ -35,7 +41,9 @@ impl Rest {
         let witness = |(query, answer): (&Query, &observe::Answer)| {
             let (id, version) = (query.subject(), answer.as_ref().ok()?.as_ref().map(azure::version));
             let kind = Kind::of(kinds, id).filter(|_| matches!(query, Query::Resource(_)) && id.parent().is_none());
-            Some(Witness { query: query.clone(), version, lists: kind.map(|kind| (arm.listings().interest(id), kind)) })
+            let substance = kind.and_then(|kind| substance(kind, answer.as_ref().ok()?.as_ref()?));
+            let lists = kind.map(|kind| (arm.listings().interest(id), kind));
+            Some(Witness { query: query.clone(), version, substance, lists })
         };
         // Spread out, so that networks that came to rest together are not all planned again together.
         let checks_between_passes = fastrand::u32(CHECKS_BETWEEN_PASSES / 2..CHECKS_BETWEEN_PASSES * 3 / 2);
@@ -48,26 +56,59 @@ impl Rest {
     }
 
     /// A list is only a hint: `false` leads to a pass, which reads each resource before it writes.
-    pub async fn holds(&self, arm: &Arm, period: Duration) -> bool {
+    pub async fn holds(&mut self, arm: &Arm, period: Duration) -> bool {
         if self.since.elapsed() > period * self.checks_between_passes {
             return false;
         }
-        for Witness { query, version, lists } in &self.witnesses {
-            let hint = match lists {
-                Some((interest, kind)) => interest.hint(arm, query.subject(), kind, period).await,
-                None => Hint::None,
-            };
-            let found = match hint {
-                Hint::Listed(version) => Ok(Some(version)),
-                Hint::NotListed => Ok(None),
-                Hint::None => {
-                    observe::read(arm, self.kinds, "", query).await.map(|body| body.as_ref().map(azure::version))
-                }
-            };
-            if found != Ok(*version) {
+        for witness in &mut self.witnesses {
+            if !witness.holds(arm, self.kinds, period).await {
                 return false;
             }
         }
         true
     }
+}
+
+impl Witness {
+    async fn holds(&mut self, arm: &Arm, kinds: &[&'static Kind], period: Duration) -> bool {
+        let hint = match &self.lists {
+            Some((interest, kind)) => interest.hint(arm, self.query.subject(), kind, period).await,
+            None => Hint::None,
+        };
+        match hint {
+            Hint::Listed(version) if Some(version) == self.version => return true,
+            Hint::Listed(_) if self.substance.is_none() => return false,
+            Hint::NotListed => return self.version.is_none(),
+            Hint::Listed(_) | Hint::None => {}
+        }
+        let Ok(body) = observe::read(arm, kinds, "", &self.query).await else { return false };
+        let before = std::mem::replace(&mut self.version, body.as_ref().map(azure::version));
+        let found = || substance(self.lists.as_ref()?.1, body.as_ref()?);
+        self.version == before || self.substance.is_some() && found() == self.substance
+    }
+}
+
+/// A hash of all but its etags and its users. Attaching a new network's own resources changes only those.
+fn substance(kind: &Kind, body: &Value) -> Option<u64> {
+    fn feed(value: &Value, ignored: &[&str], hasher: &mut DefaultHasher) {
+        match value {
+            Value::Object(map) => {
+                for (key, value) in map.iter().filter(|(key, _)| *key != "etag" && !ignored.contains(&key.as_str())) {
+                    key.hash(hasher);
+                    feed(value, &[], hasher);
+                }
+            }
+            Value::Array(items) => items.iter().for_each(|item| feed(item, &[], hasher)),
+            scalar => scalar.hash(hasher),
+        }
+        // Marks where it ends.
+        hasher.write_u8(0xff);
+    }
+    let users: Vec<_> = kind.users.iter().filter_map(|pointer| pointer.split('/').nth(2)).collect();
+    (!users.is_empty()).then(|| {
+        let mut hasher = DefaultHasher::new();
+        feed(body, &["properties"], &mut hasher);
+        feed(&body["properties"], &users, &mut hasher);
+        hasher.finish()
+    })
 }

@@ -52,6 +52,8 @@ impl Adoption {
 pub struct Memory {
     /// Children of foreign parents that are known to be ours.
     pub claims: BTreeSet<ResourceId>,
+    /// Children of foreign parents that a ledger records, but that Azure forbade us to make. If one appears, it is theirs.
+    pub never_made: BTreeSet<ResourceId>,
     /// Resources that have carried our tag.
     pub once_owned: BTreeSet<ResourceId>,
     /// Resources with an operation of ours running.

@@ -86,7 +86,8 @@ impl<'a> View<'a> {
                 let children =
                     json::items(listing, "").iter().filter_map(|child| Some((json::id(child, "/id")?, child)));
                 for (id, child) in children.filter(|(id, _)| !id.collection().eq_ignore_ascii_case("SOA")) {
-                    if !snapshot.contains_key(&Query::Resource(id.clone())) {
+                    // Its own read is the fresher, but one that failed must not hide it.
+                    if snapshot.get(&Query::Resource(id.clone())).is_none_or(Result::is_err) {
                         view.index(&id, child);
                     }
                 }
@@ -201,6 +202,7 @@ impl<'a> View<'a> {
             Marking::Tags { .. } => self.bears_our_tag(body),
             Marking::Property { at } => json::text(body, at) == Some(&self.tenancy.owner),
             Marking::Ledger { .. } if self.memory.claims.contains(id) => true,
+            Marking::Ledger { .. } if self.memory.never_made.contains(id) => false,
             Marking::Ledger { witness } => {
                 // A claim is recorded before the child is made, so someone else could have taken the name since.
                 let witnessed = |pointer| json::id(body, pointer).is_some_and(|witness| self.owns(&witness));
@@ -232,7 +234,12 @@ impl<'a> View<'a> {
                     Standing::Foreign
                 }
             }
-            _ if self.asks_to_adopt(id) && self.bar_to_adoption(id).is_none() => Standing::Adopting,
+            _ if self.asks_to_adopt(id) && self.bar_to_adoption(id).is_none() => {
+                // Who else uses it may show only in its children.
+                let is_unlisted =
+                    |name: &&'static str| matches!(self.ask(Query::Children(id.clone(), name)), Seen::Unknown);
+                if kind.listed.iter().any(is_unlisted) { Standing::Unknown } else { Standing::Adopting }
+            }
             _ => Standing::Foreign,
         }
     }
@@ -265,11 +272,11 @@ impl<'a> View<'a> {
         } else if from_another_vnet(id) {
             Some("it is part of a peer".into())
         } else {
-            // A zone is shared through its links, unless CAPZ made them for this cluster's peers.
-            let links = self
-                .children(&tagged)
-                .into_iter()
-                .filter(|_| !kind.listed.is_empty() && !tags::capz_owners(body).any(ours_by_capz));
+            // A link is shared with what it refers to, and a zone through its links, unless CAPZ made them for this
+            // cluster's peers.
+            let children = if kind.listed.is_empty() { Vec::new() } else { self.children(&tagged) };
+            let links =
+                children.into_iter().chain([(&tagged, body)]).filter(|_| !tags::capz_owners(body).any(ours_by_capz));
             let linked =
                 links.flat_map(|(link, body)| json::ids(body, self.kind(link).map_or(&[], |kind| kind.references)));
             let sharer = json::ids(body, kind.users).into_iter().chain(linked).find(from_another_vnet)?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Client, Error, look, unexpressed};
 use crate::{
-    api::{self, AzureCluster, ClusterSpec, Network, annotations},
+    api::{self, AzureCluster, ClusterSpec, annotations},
     azure::{Arm, Cloud},
     manifest,
     model::{Blueprint, Draft, Kind, Reason, ResourceId, Severity, Tags, Tenancy, View, json as body, tags},
@@ -96,11 +96,11 @@ fn object_name(id: &ResourceId, vnet: &Value, options: &ImportOptions, taken: &m
     options.name.clone().or_else(|| candidates.find(|name| taken.insert(name.clone()))).unwrap_or_default()
 }
 
-/// Observes as an AzureCluster does under `skip`, and notes what that leaves out.
-struct Survey(ClusterScope);
+/// Observes as an AzureCluster does under `skip`, completes the spec with that, and notes what it leaves out.
+struct Survey(ClusterScope, ClusterSpec);
 
 impl Blueprint for Survey {
-    type Observed = (Network, Tags, Vec<String>);
+    type Observed = (ClusterSpec, Vec<String>);
 
     fn kinds(&self) -> &'static [&'static Kind] {
         self.0.kinds()
@@ -115,7 +115,9 @@ impl Blueprint for Survey {
     }
 
     fn observe(&self, view: &View) -> Self::Observed {
-        let network = self.0.observe(view);
+        let mut spec = ClusterSpec { network_spec: self.0.observe(view).network_spec, ..self.1.clone() };
+        spec.network_spec.subnets.iter_mut().for_each(|subnet| subnet.role = None);
+        let mut remarks = scope::recognise(&mut spec, view);
         // The manifest takes the name of the object that owns the vnet, so it has to say what that object said.
         let owner = view.peek(&view.tenancy.anchor).and_then(|vnet| tags::value(vnet, tags::OWNER));
         let owned = view.present().filter(|(_, body)| owner.is_some() && tags::value(body, tags::OWNER) == owner);
@@ -123,11 +125,19 @@ impl Blueprint for Survey {
             |these: Tags, those: Tags| these.into_iter().filter(|(key, value)| those.get(key) == Some(value)).collect();
         let mut common_tags = owned.map(|(_, body)| tags::of(body)).reduce(shared).unwrap_or_default();
         common_tags.retain(|key, _| !tags::is_reserved(key));
-        let mut remarks = unexpressed::in_view(view, &common_tags);
+        remarks.extend(unexpressed::in_view(view, &common_tags));
         remarks.extend(owner.map(|owner| {
             format!("the vnet belongs to {owner}. Under manage, what else that object owns would be pruned")
         }));
-        (network, common_tags, remarks)
+        scope::declare(&mut spec, &view.tenancy.anchor);
+        let network = &mut spec.network_spec;
+        for own in
+            network.subnets.iter_mut().map(|subnet| &mut subnet.security_group.tags).chain([&mut network.vnet.tags])
+        {
+            own.retain(|key, value| common_tags.get(key) != Some(value));
+        }
+        spec.additional_tags = common_tags;
+        (spec, remarks)
     }
 }
 
@@ -153,19 +163,11 @@ async fn import_one(
     cluster.metadata.name = Some("(import)".into());
     let surroundings =
         Surroundings { subscription: id.subscription().into(), observe_everything: true, ..Surroundings::default() };
-    let plan = look(arm, &Survey(ClusterScope::new(&cluster, surroundings)), Goal::Converge).await;
+    let plan = look(arm, &Survey(ClusterScope::new(&cluster, surroundings), cluster.spec), Goal::Converge).await;
     let failed = plan.findings.iter().find(|it| it.severity > Severity::Note && it.reason != Reason::AzureBusy);
-    let (None, Some((network, common_tags, mut unexpressed))) = (failed, plan.observed) else {
+    let (None, Some((spec, mut unexpressed))) = (failed, plan.observed) else {
         return Err(Error(failed.map_or(format!("could not read {id}"), |finding| finding.message.clone())));
     };
-    cluster.spec.network_spec = network.network_spec;
-    scope::declare(&mut cluster.spec.network_spec, &id, &cluster.spec.location);
-    let network = &mut cluster.spec.network_spec;
-    for own in network.subnets.iter_mut().map(|subnet| &mut subnet.security_group.tags).chain([&mut network.vnet.tags])
-    {
-        own.retain(|key, value| common_tags.get(key) != Some(value));
-    }
-    cluster.spec.additional_tags = common_tags;
 
     let mut metadata = json!({ "name": name, "annotations": { annotations::POLICY: "skip" } });
     if let Some((namespace, _)) = tags::value(&vnet, tags::OWNER).and_then(|owner| owner.split_once('/')) {
@@ -179,7 +181,7 @@ async fn import_one(
         "apiVersion": api::clusters(group).api_version,
         "kind": api::CLUSTER_KIND,
         "metadata": metadata,
-        "spec": api::compact(&cluster.spec),
+        "spec": api::compact(&spec),
     });
     let yaml = serde_saphyr::to_string(&NameFirst(&object)).map_err(Error::of)?;
     let refusals = manifest::check(object, group).into_iter().flat_map(|document| document.verdict.errors);

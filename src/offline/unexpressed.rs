@@ -10,9 +10,10 @@ use crate::model::{Field, Kind, Query, Tags, View, json, tags};
 const REPORTED_BY_AZURE: &str = "provisioningState resourceGuid flowLogs purpose hasBgpOverride \
     ipAddress ipConfiguration natGateway peeringState peeringSyncLevel peerCompleteVnets remoteAddressSpace \
     remoteVirtualNetworkAddressSpace remoteVirtualNetworkEncryption remoteBgpCommunities remoteGateways \
-    routeServiceVips customDnsConfigs scope";
+    routeServiceVips customDnsConfigs scope dnsName publicUri type";
 /// Defaults other than off, empty or `Disabled`.
-const DEFAULTS: [(&str, &str); 7] = [
+const DEFAULTS: [(&str, &str); 8] = [
+    ("scaleUnits", "2"),
     ("privateLinkServiceNetworkPolicies", r#""Enabled""#),
     ("idleTimeoutInMinutes", "4"),
     ("publicIPAddressVersion", r#""IPv4""#),

@@ -32,6 +32,14 @@ pub fn compare(tasks: &mut Tasks, specs: Vec<Spec>) {
         let mut findings = Vec::new();
         match (tasks.goal, standing, task.actual) {
             (Goal::Delete, Standing::Foreign, _) => findings.extend(left_behind(view, &spec)),
+            (Goal::Delete, Standing::Unknown, _) if hidden(view, &spec).is_some() => {
+                findings.push(note(
+                    spec.kind,
+                    &id,
+                    Reason::Kept,
+                    "is kept, with whatever aznet made in it: it may not be read",
+                ));
+            }
             (Goal::Delete, ..) => {}
             (_, Standing::Foreign, Some(actual)) => findings = report_foreign(view, &spec, actual),
             (_, Standing::Owned | Standing::Adopting, Some(actual)) => {

@@ -15,8 +15,8 @@ use serde_json::Value;
 use task::Tasks;
 
 use crate::model::{
-    Blueprint, Draft, FailureClass, Finding, Kind, Ledger, Marking, Memory, Query, Reason, ResourceId, Seen, Severity,
-    Snapshot, Standing, Tags, View, json,
+    Blueprint, Draft, FailureClass, Finding, Key, Kind, Ledger, Marking, Memory, Query, Reason, ResourceId, Seen,
+    Severity, Snapshot, Standing, Tags, View, json,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,10 @@ pub struct Plan<Observed> {
     pub findings: Vec<Finding>,
     /// Our children in foreign parents.
     pub claims: BTreeSet<ResourceId>,
+    /// What is left of [`Memory::never_made`].
+    pub never_made: BTreeSet<ResourceId>,
+    /// Whether a read that was needed failed, so that `observed` may lack something that exists.
+    pub is_partial: bool,
     /// `None` while the vnet cannot be read.
     pub observed: Option<Observed>,
 }
@@ -174,7 +178,9 @@ pub fn plan<B: Blueprint>(
     let observed = anchored.then(|| blueprint.observe(view));
     all_read()?;
 
-    let basis = view.asked();
+    let mut basis = view.asked();
+    // A region's zones matter only to what is made.
+    basis.retain(|query| goal == Goal::Converge || !matches!(query, Query::Zones(..)));
     let mut findings = failed_reads(view, &basis);
     // Deleting on partial knowledge could take what an unreadable resource still needs.
     let blind = !findings.is_empty();
@@ -182,11 +188,14 @@ pub fn plan<B: Blueprint>(
     writes.retain(|write| !blind || write.item.action != Action::Delete);
     findings.append(&mut tasks.findings);
     let halted = blind && goal == Goal::Delete || findings.iter().any(|finding| finding.severity == Severity::Halt);
+    let is_still_recorded = |id: &&ResourceId| (blind || view.recorded(id, Key::EXISTS)) && !tenancy.adoption.names(id);
     Ok(Plan {
         items: items(tasks, &basis),
         writes: if halted { Vec::new() } else { writes },
         findings,
         claims: claims(view),
+        never_made: memory.never_made.iter().filter(is_still_recorded).cloned().collect(),
+        is_partial: blind,
         observed,
     })
 }

@@ -25,7 +25,7 @@ pub struct Bastion {
     #[serde(rename = "publicIP")]
     pub public_ip: PublicIp,
     /// Its tier. The default is `Basic`.
-    #[schemars(extend("enum" = ["Basic", "Standard"]))]
+    #[schemars(extend("enum" = TIERS))]
     pub sku: Option<String>,
     /// Whether native SSH and RDP clients may connect. It needs the `Standard` tier.
     pub enable_tunneling: Option<bool>,
@@ -38,6 +38,7 @@ pub trait BastionScope: Placement {
 
 pub const PATH: &str = "spec.bastionSpec.azureBastion";
 pub const SUBNET_NAME: &str = "AzureBastionSubnet";
+pub const TIERS: [&str; 2] = ["Basic", "Standard"];
 const ADDRESS: &str = "/properties/ipConfigurations/*/properties/publicIPAddress/id";
 
 pub static KIND: Kind = Kind {
@@ -106,12 +107,23 @@ pub fn draft(scope: &impl BastionScope, view: &View, draft: &mut Draft) {
 
 /// Without its subnet.
 pub fn observe(scope: &impl BastionScope, view: &View) -> Option<Bastion> {
-    let body = view.get(&id(scope)?).body()?;
+    read(view, scope.group(), &id(scope)?)
+}
+
+/// The bastion that lies in the vnet, whatever the spec says.
+pub fn host_of(view: &View) -> Option<ResourceId> {
+    let subnet = view.peek(&view.tenancy.anchor.child("subnets", SUBNET_NAME))?;
+    let mut users = json::ids(subnet, &["/properties/ipConfigurations/*/id"]).into_iter().map(|user| user.top_level());
+    users.find(|user| user.arm_type().eq_ignore_ascii_case(KIND.arm_type))
+}
+
+pub fn read(view: &View, group: &ResourceId, id: &ResourceId) -> Option<Bastion> {
+    let body = view.get(id).body()?;
     let address = json::ids(body, &[ADDRESS]).pop();
     Some(Bastion {
         name: json::string(body, "/name"),
         subnet: Subnet::default(),
-        public_ip: address.map(|address| public_ip::observe(view, scope.group(), &address)).unwrap_or_default(),
+        public_ip: address.map(|address| public_ip::observe(view, group, &address)).unwrap_or_default(),
         sku: json::string(body, "/sku/name"),
         enable_tunneling: json::flag(body, "/properties/enableTunneling"),
     })

@@ -86,6 +86,11 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
             Need::new(scope.group(), format!("{}.ip", shared.path), declared, attached, &format!("pip-{}", id.name()));
         let is_ours = is_ours_to_write(view, id, shared.presence);
         let public_ip_addresses = (is_ours || declared.name.is_some()).then(|| link(&need.id)).into_iter().collect();
+        let predecessor = predecessor(view, layout, &need.id).filter(|_| is_ours);
+        if let Some(id) = &predecessor {
+            let emptied = models::NatGateway { resource: located(scope), ..Default::default() };
+            draft.specs.push(tagged(scope, &KIND, id.clone(), &shared.path, emptied));
+        }
         if is_ours {
             public_ip::draft(scope, view, need, draft);
         }
@@ -101,9 +106,20 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
         };
         let mut spec = tagged(scope, &KIND, id.clone(), &shared.path, model);
         spec.presence = shared.presence;
+        spec.after.extend(predecessor);
         spec.holder = nearest_holder(scope, view);
         draft.specs.push(spec);
     }
+}
+
+/// A gateway of ours that has `address` and that all its subnets are leaving. It has to let go first: its subnets wait
+/// for its successor, and Azure gives an address to one gateway only.
+fn predecessor(view: &View, layout: &Layout, address: &ResourceId) -> Option<ResourceId> {
+    let id = json::id(view.get(address).body()?, "/properties/natGateway/id")?;
+    let is_ours = |subnet: &ResourceId| layout.slots.iter().any(|slot| slot.id == *subnet && slot.is_ours);
+    let is_deserted = layout.attached(&POINT).all(|(_, attachment)| attachment.id != id)
+        && json::ids(view.peek(&id)?, KIND.users).iter().all(is_ours);
+    (is_deserted && view.owns(&id)).then_some(id)
 }
 
 pub fn observe(view: &View, group: &ResourceId, id: &ResourceId) -> NatGateway {

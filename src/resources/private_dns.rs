@@ -75,7 +75,10 @@ pub fn draft(scope: &impl PrivateDnsScope, view: &View, address: Option<IpAddr>,
     let Some(zone) = scope.zone(view.cluster_name()).filter(|_| scope.provides_zone()) else { return };
     draft.specs.push(global(scope, &ZONE, zone.clone(), json!({})));
     let can_see_inside = match view.get(&zone) {
-        Seen::Present(_) => !matches!(view.ask(Query::Children(zone.clone(), LINKS)), Seen::Unknown),
+        Seen::Present(_) => {
+            !matches!(view.ask(Query::Children(zone.clone(), LINKS)), Seen::Unknown)
+                && view.standing(&zone) != Standing::Unknown
+        }
         seen => matches!(seen, Seen::Absent),
     };
     if !can_see_inside {

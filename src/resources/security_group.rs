@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Placement, located, nearest_holder, reference, spelt,
-    subnet::{Asked, Layout, Point, Role},
+    located, nearest_holder, reference, spelt,
+    subnet::{Asked, Layout, Point, Role, SubnetScope},
     tagged, unreserved, variant,
 };
 use crate::model::{Draft, Field, Kind, Omitted, ResourceId, Same, Tags, View, json, tags};
@@ -93,15 +93,16 @@ impl SecurityRule {
     }
 }
 
-pub trait SecurityGroupScope: Placement {
-    /// The port to open on the control plane's subnet, if there is a control plane.
-    fn api_server_port(&self) -> Option<u16>;
+pub trait SecurityGroupScope: SubnetScope {
+    /// The port to open on the control plane's subnet, if there is a control plane and its port is known.
+    fn api_server_port(&self, view: &View) -> Option<u16>;
 }
 
 const PROTOCOLS: [&str; 6] = ["Tcp", "Udp", "Icmp", "Esp", "Ah", "*"];
 const DIRECTIONS: [&str; 2] = ["Inbound", "Outbound"];
 const ACTIONS: [&str; 2] = ["Allow", "Deny"];
 const RULES: &str = "/properties/securityRules";
+pub const API_SERVER_RULE: &str = "allow_apiserver";
 
 const RULE_FIELDS: &[Field] = &[
     Field::Setting { at: "/properties/description", same: Same::Exactly, omitted: Omitted::Clear },
@@ -156,14 +157,15 @@ pub fn default_name(stem: &str, role: Role) -> Option<String> {
 }
 
 pub fn draft(scope: &impl SecurityGroupScope, view: &View, layout: &Layout, draft: &mut Draft) {
-    let control_plane = layout.control_plane().map(|slot| &slot.id);
+    let control_plane = layout.control_plane().filter(|_| scope.has_control_plane()).map(|slot| &slot.id);
     for shared in layout.shared(&POINT) {
         let declarations = || shared.slots.iter().map(|slot| &slot.declared.security_group);
         let mut names = BTreeSet::new();
         let rules = declarations().flat_map(|declared| &declared.security_rules);
         let mut rules: Vec<_> = rules.filter(|rule| names.insert(rule.name.to_lowercase())).cloned().collect();
         if shared.slots.iter().any(|slot| Some(&slot.id) == control_plane) && view.standing(shared.id).is_writable() {
-            rules.extend(scope.api_server_port().and_then(|port| api_server_rule(port, &rules)));
+            let port = scope.api_server_port(view).or_else(|| opened_port(view.peek(shared.id)?));
+            rules.extend(port.and_then(|port| api_server_rule(port, &rules)));
         }
         let properties = models::NetworkSecurityGroupPropertiesFormat {
             security_rules: rules.iter().map(model).collect(),
@@ -178,9 +180,14 @@ pub fn draft(scope: &impl SecurityGroupScope, view: &View, layout: &Layout, draf
     }
 }
 
+fn opened_port(body: &Value) -> Option<u16> {
+    let mut rules = json::items(body, RULES).iter().map(observe_rule);
+    rules.find(|rule| rule.name.eq_ignore_ascii_case(API_SERVER_RULE))?.destination_ports?.parse().ok()
+}
+
 /// CAPZ's rule, unless the spec has its own for that port.
 fn api_server_rule(port: u16, declared: &[SecurityRule]) -> Option<SecurityRule> {
-    let (name, port) = ("allow_apiserver", port.to_string());
+    let (name, port) = (API_SERVER_RULE, port.to_string());
     let inbound = || declared.iter().filter(|rule| rule.direction() == "Inbound");
     let for_port = |rule: &SecurityRule| {
         rule.destination_ports.as_ref() == Some(&port) || rule.destination_port_ranges.contains(&port)

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    api::NetworkSpec,
+    api::ClusterSpec,
     model::{ResourceId, Tags, tags},
     resources::{nat_gateway::NatGateway, route_table::RouteTable, security_group::SecurityGroup},
 };
 
 /// For a spec whose `resourceGroup` is that of `vnet`.
-pub fn declare(network: &mut NetworkSpec, vnet: &ResourceId, location: &str) {
+pub fn declare(spec: &mut ClusterSpec, vnet: &ResourceId) {
+    let ClusterSpec { network_spec: network, bastion_spec, location, .. } = spec;
     let unreserved = |tags: &mut Tags| tags.retain(|key, _| !tags::is_reserved(key));
     (network.vnet.id, network.vnet.resource_group) = (None, None);
     unreserved(&mut network.vnet.tags);
@@ -32,8 +33,8 @@ pub fn declare(network: &mut NetworkSpec, vnet: &ResourceId, location: &str) {
         *(if parsed.within(&vnet.group()) { id } else { name }) = None;
         !spelt_out.insert(parsed)
     };
-    for subnet in &mut network.subnets {
-        (subnet.id, subnet.role) = (None, None);
+    for subnet in network.subnets.iter_mut().chain(bastion_spec.azure_bastion.as_mut().map(|it| &mut it.subnet)) {
+        subnet.id = None;
         subnet.private_endpoint_network_policies.take_if(|policies| policies == "Disabled");
 
         let SecurityGroup { name, id, tags, security_rules } = &mut subnet.security_group;

@@ -2,10 +2,12 @@
 
 mod declare;
 mod observe;
+mod recognise;
 
 use std::collections::BTreeSet;
 
 pub use declare::declare;
+pub use recognise::recognise;
 
 use crate::{
     api::{AzureCluster, ClusterSpec, Network, annotations, defaults},
@@ -43,12 +45,11 @@ pub static KINDS: &[&Kind] = &[
 ];
 static ATTACHMENT_POINTS: &[&Point] = &[&security_group::POINT, &route_table::POINT, &nat_gateway::POINT];
 
-const DEFAULT_API_SERVER_PORT: u16 = 6443;
-
 /// What bears on an AzureCluster from outside it.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     pub subscription: String,
+    /// As an owning Cluster has it.
     pub api_server_port: Option<u16>,
     /// Groups that other AzureClusters name.
     pub shared_groups: BTreeSet<ResourceId>,
@@ -61,7 +62,7 @@ pub struct ClusterScope {
     spec: ClusterSpec,
     group: ResourceId,
     tenancy: Tenancy,
-    api_server_port: u16,
+    api_server_port: Option<u16>,
     observe_everything: bool,
 }
 
@@ -86,7 +87,6 @@ impl ClusterScope {
             adoption: annotations::adoption(&cluster.metadata),
             shared_groups,
         };
-        let api_server_port = api_server_port.unwrap_or(DEFAULT_API_SERVER_PORT);
         Self { name: cluster.name().into(), spec, group, tenancy, api_server_port, observe_everything }
     }
 
@@ -119,9 +119,10 @@ impl Blueprint for ClusterScope {
         private_dns::draft(self, view, address, &mut draft);
         private_endpoint::draft(self, &layout, &mut draft);
         bastion::draft(self, view, &mut draft);
-        // Nothing is built around a vnet that is said to exist and does not.
+        // Nothing is built or pruned around a vnet that is said to exist and does not.
         if view.peek(&self.tenancy.anchor).is_none() && !layout.vnet_is_ours {
             draft.named.extend(draft.specs.extract_if(.., |spec| spec.id != self.tenancy.anchor).map(|spec| spec.id));
+            draft.named.extend(view.present().map(|(id, _)| id.clone()));
         }
         group::draft(self, view, &mut draft);
         draft
@@ -175,8 +176,8 @@ impl SubnetScope for ClusterScope {
 }
 
 impl SecurityGroupScope for ClusterScope {
-    fn api_server_port(&self) -> Option<u16> {
-        self.spec.has_control_plane().then_some(self.api_server_port)
+    fn api_server_port(&self, view: &View) -> Option<u16> {
+        load_balancer::ports(self, view).map(|ports| ports.backend)
     }
 }
 
@@ -187,12 +188,7 @@ impl LoadBalancerScope for ClusterScope {
             api_server: network.api_server_lb.as_ref().filter(|_| has_control_plane),
             node_outbound: network.node_outbound_lb.as_ref(),
             control_plane_outbound: network.control_plane_outbound_lb.as_ref().filter(|_| has_control_plane),
-            frontend_port: self
-                .spec
-                .control_plane_endpoint
-                .port
-                .filter(|port| *port != 0)
-                .unwrap_or(self.api_server_port),
+            frontend_port: self.spec.control_plane_endpoint.port.filter(|port| *port != 0),
             backend_port: self.api_server_port,
             additional_ports: &network.additional_api_server_lb_ports,
         }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     fixtures::*,
-    rig::{Rig, scope},
+    rig::{Rig, client, scope},
 };
 use crate::plan::Goal;
 
@@ -141,7 +141,14 @@ fn as_stored() -> Value {
 
 #[tokio::test(start_paused = true)]
 async fn it_is_only_read_until_it_is_adopted_and_then_only_tags_change() {
-    for mut manifest in [in_git(), as_stored()] {
+    let original = Rig::new().sim;
+    seed_as_capz(&original);
+    let import =
+        client(&original).import(&own("virtualNetworks/c1-vnet"), &Default::default()).await.unwrap().remove(0);
+    let mut imported: Value = serde_saphyr::from_str(&import.yaml).unwrap();
+    imported["metadata"]["annotations"] = json!({});
+    assert_eq!(imported["spec"]["networkSpec"]["apiServerLB"]["name"], "c1-public-lb");
+    for mut manifest in [in_git(), as_stored(), imported] {
         let mut rig = Rig::new();
         seed_as_capz(&rig.sim);
         rig.apply(&manifest).await;

@@ -32,16 +32,19 @@ async fn one_network_takes_two_operations_time_five_writes_and_ten_reads() {
 async fn fleet(rig: &mut Rig, size: usize) -> Vec<Session> {
     let mut sessions = Vec::new();
     for number in 0..size {
-        for _ in 0..2 {
-            assert!(rig.drive(&scope(&numbered(number, sandbox::SUBSCRIPTION)), Goal::Converge).await.is_settled());
-        }
+        assert!(rig.drive(&scope(&numbered(number, sandbox::SUBSCRIPTION)), Goal::Converge).await.is_settled());
         sessions.push(std::mem::take(&mut rig.session));
     }
+    // Attaching the security groups and the table moved their etags. A first check reads those, and needs no pass.
+    let (requests, changed) = check_all(rig, &mut sessions).await;
+    assert!(requests <= 3 * size + 16 && changed.is_empty(), "{requests} {changed:?}");
     sessions
 }
 
 /// Checks each once, spread over a period. Returns the requests that it took and which have changed.
 async fn check_all(rig: &Rig, sessions: &mut [Session]) -> (usize, Vec<usize>) {
+    // Lets the lists from before lapse.
+    tokio::time::sleep(PERIOD / 2).await;
     let (before, step, mut changed) = (rig.sim.request_count(), PERIOD / sessions.len() as u32, Vec::new());
     for (number, session) in sessions.iter_mut().enumerate() {
         tokio::time::sleep(step).await;
@@ -58,7 +61,8 @@ async fn a_hundred_networks_are_checked_with_twelve_lists_and_drift_is_seen() {
     rig.sim.delete(&id_in("rg-70", "virtualNetworks/v1/subnets/node")).unwrap();
     rewrite(&rig.sim, &group_id("rg-80"), |group| group["tags"] = json!({}));
     seed(&rig.sim, &id_in("rg-90", "networkSecurityGroups/cp-nsg/securityRules/theirs"), rule_body(200));
-    assert_eq!(check_all(&rig, &mut sessions).await, (12, vec![70, 80, 90]));
+    // Two security groups and a table have new etags, and only a read tells a change to one from a change of its users.
+    assert_eq!(check_all(&rig, &mut sessions).await, (15, vec![70, 80, 90]));
 }
 
 #[tokio::test(start_paused = true)]
@@ -81,8 +85,8 @@ async fn group_lists_and_single_reads_serve_where_they_are_cheaper_or_all_that_i
     ));
     check_all(&rig, &mut sessions).await;
     let before = rig.sim.request_count();
-    // Three for each network, and the list of groups twice.
-    assert_eq!(check_all(&rig, &mut sessions).await, (32, vec![]));
+    // Three for each network, and the list of groups three times.
+    assert_eq!(check_all(&rig, &mut sessions).await, (33, vec![]));
     assert!(rig.sim.requests_since(before).iter().all(|request| request.status == 200));
 }
 

@@ -1,6 +1,7 @@
 //! The real engine against armsim, in one process on paused time.
 
 mod bad_input;
+mod blind_spots;
 mod capz;
 mod fields;
 #[path = "../fixtures.rs"]
@@ -8,9 +9,11 @@ mod fields;
 mod fixtures;
 mod fleet;
 mod generate;
+mod kept_as_found;
 mod other_kinds;
 mod other_owner;
 mod preview;
 mod rig;
 mod roles;
+mod shared;
 mod simulation;

@@ -8,21 +8,12 @@ use super::{
     fixtures::*,
     rig::{Rig, scope},
 };
-use crate::{model::Reason, plan::Goal};
+use crate::{model::Reason, plan::Goal, scope::KINDS};
 
 fn rig() -> Rig {
     let rig = Rig::new();
     seed_neighbours(&rig.sim);
     rig
-}
-
-fn edited(mut manifest: Value, network: Value) -> Value {
-    json_patch::merge(&mut manifest["spec"]["networkSpec"], &network);
-    manifest
-}
-
-fn public() -> Value {
-    cluster("c1", json!({ "location": LOCATION, "resourceGroup": "rg1" }))
 }
 
 #[tokio::test(start_paused = true)]
@@ -208,4 +199,56 @@ async fn a_frontend_can_be_dropped_straight_after_its_load_balancer_is_made() {
     }
     rig.apply(&count(2)).await;
     assert_eq!(rig.sim.get(&id("publicIPAddresses/pip-c1-node-outbound-3")), None);
+}
+
+/// The crash sweep, the roles' test and others take [`everything`], and the simulation takes generated networks.
+#[tokio::test(start_paused = true)]
+async fn the_networks_that_the_suites_use_hold_every_registered_kind() {
+    let generated = (0..20).map(|seed| {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut manifest = super::generate::network(rng, "c1", 0);
+        super::generate::extend(&mut manifest, rng, seed, 0);
+        manifest
+    });
+    for manifests in [generated.collect(), vec![everything()]] {
+        let mut missing: Vec<_> = KINDS.iter().map(|kind| kind.arm_type).collect();
+        for manifest in manifests {
+            let items = rig().drive(&scope(&manifest), Goal::Converge).await.plan.items;
+            missing.retain(|arm_type| items.iter().all(|it| it.kind.arm_type != *arm_type || !it.standing.is_ours()));
+        }
+        // It takes the place of the A record, whose code it shares, and has the test below.
+        assert_eq!(missing, ["Microsoft.Network/privateDnsZones/AAAA"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_ipv6_api_server_gets_an_aaaa_record() {
+    let network = json!({
+        "vnet": { "cidrBlocks": ["10.0.0.0/8", "fd00::/48"] },
+        "subnets": [{ "name": "cp", "role": "control-plane", "cidrBlocks": ["10.0.0.0/24", "fd00::/64"] }],
+        "apiServerLB": { "type": "Internal", "frontendIPs": [{ "privateIP": "fd00::9" }] },
+    });
+    let (mut rig, manifest, record) =
+        (Rig::new(), edited(public(), network), id("privateDnsZones/c1.capz.io/AAAA/apiserver"));
+    for _ in ["made", "restored"] {
+        rig.apply(&manifest).await;
+        assert_eq!(rig.sim.get(&record).unwrap()["properties"]["aaaaRecords"], json!([{ "ipv6Address": "fd00::9" }]));
+        rig.sim.delete(&record).unwrap();
+    }
+    rig.apply(&manifest).await;
+    rig.delete(&manifest).await;
+    assert_eq!(inventory(&rig.sim), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edge_zone_holds_the_vnet_the_load_balancer_and_its_address() {
+    let (mut rig, mut manifest) = (Rig::new(), public());
+    manifest["spec"]["extendedLocation"] = json!({ "name": "losangeles", "type": "EdgeZone" });
+    assert_eq!(rig.apply(&manifest).await["failureDomains"], Value::Null);
+    let placed = rig
+        .sim
+        .resources()
+        .into_values()
+        .filter(|body| body["extendedLocation"] == manifest["spec"]["extendedLocation"]);
+    assert_eq!(names(&placed.collect()), ["c1-public-lb", "c1-vnet", "pip-c1-apiserver"]);
 }

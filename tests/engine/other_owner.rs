@@ -65,7 +65,7 @@ impl SubnetScope for Lab {
 }
 
 impl SecurityGroupScope for Lab {
-    fn api_server_port(&self) -> Option<u16> {
+    fn api_server_port(&self, _: &View) -> Option<u16> {
         None
     }
 }

@@ -194,6 +194,38 @@ async fn generated_networks_import_with_no_difference() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn an_import_of_a_whole_cluster_leaves_out_no_kind() {
+    let generated = (0..12).map(|seed| {
+        let rng = &mut Rng::with_seed(seed);
+        let mut manifest = generate::network(rng, "c1", 0);
+        generate::extend(&mut manifest, rng, seed, 0);
+        manifest
+    });
+    let mut elsewhere = everything();
+    let network = json!({ "privateDNSZoneName": "corp.internal", "privateDNSZoneResourceGroup": "hub-rg", "apiServerLB": { "availabilityZones": ["2"], "idleTimeoutInMinutes": 9 } });
+    json_patch::merge(
+        &mut elsewhere["spec"],
+        &json!({ "controlPlaneEndpoint": { "port": 443 }, "networkSpec": network }),
+    );
+    for mut manifest in generated.chain([everything(), elsewhere]) {
+        let mut rig = Rig::new();
+        seed_neighbours(&rig.sim);
+        // An import leaves the far side to its owner.
+        manifest["spec"]["networkSpec"]["vnet"]["peerings"] = json!([]);
+        rig.apply(&manifest).await;
+        let import =
+            client(&rig.sim).import(&id("virtualNetworks/v1"), &ImportOptions::default()).await.unwrap().remove(0);
+        assert_eq!(import.unexpressed.len(), 1, "only the remark on its owner: {:#?}", import.unexpressed);
+
+        let before = settings(&rig.sim);
+        let mut imported: Value = serde_saphyr::from_str(&import.yaml).unwrap();
+        imported["metadata"]["annotations"] = json!({});
+        rig.apply(&imported).await;
+        assert_eq!(settings(&rig.sim), before, "{}", import.yaml);
+    }
+}
+
 /// Gives each resource that `value` refers to a plain body.
 fn seed_references(sim: &Sim, value: &Value, location: &Value) {
     for (key, value) in value.as_object().into_iter().flatten() {

@@ -69,10 +69,15 @@ pub fn client(sim: &Sim) -> crate::Client {
 }
 
 pub fn scope(manifest: &Value) -> ClusterScope {
+    scope_with_port(manifest, None)
+}
+
+/// As if a Cluster with that port owned it.
+pub fn scope_with_port(manifest: &Value, api_server_port: Option<u16>) -> ClusterScope {
     let cluster: AzureCluster = api::parse(manifest.clone()).unwrap();
     assert_eq!(validation::cluster(&cluster).errors, [], "{manifest}");
     let subscription = cluster.spec.subscription().unwrap_or(sandbox::SUBSCRIPTION.into());
-    ClusterScope::new(&cluster, Surroundings { subscription, ..Surroundings::default() })
+    ClusterScope::new(&cluster, Surroundings { subscription, api_server_port, ..Surroundings::default() })
 }
 
 fn pending(outcome: &Outcome<Network>) -> Vec<String> {

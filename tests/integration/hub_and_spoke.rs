@@ -102,7 +102,7 @@ fn a_zone_group_that_policy_adds_to_our_endpoint_is_no_drift() {
 
 #[test]
 fn pool_members_and_nat_rules_survive_a_new_port() {
-    let (world, mut manifest) = (World::new(), cluster("c1", json!({ "location": LOCATION, "resourceGroup": "rg1" })));
+    let (world, mut manifest) = (World::new(), public());
     let subnet = world.converge(&manifest)["networkSpec"]["subnets"][0]["id"].take();
     let part = |path: &str| id(&format!("loadBalancers/c1-public-lb{path}"));
     let frontend = json!({ "id": part("/frontendIPConfigurations/c1-public-lb-frontEnd") });
@@ -127,8 +127,7 @@ fn pool_members_and_nat_rules_survive_a_new_port() {
         1
     );
 
-    manifest["spec"]["networkSpec"]["apiServerLB"] = json!({ "backendPool": { "name": "renamed" } });
-    world.apply(&manifest);
+    world.apply(&edited(manifest, json!({ "apiServerLB": { "backendPool": { "name": "renamed" } } })));
     assert!(world.reason("c1", "ChangeRefused").contains("while it has members"));
 }
 

@@ -137,3 +137,16 @@ fn the_exported_config_map_returns_and_never_replaces_anothers() {
     world.converge(&manifest);
     assert_eq!((data("renamed"), data("network").is_err()), (Ok(exported), true));
 }
+
+#[test]
+fn the_exported_config_map_loses_no_key_to_a_failed_read() {
+    let (world, mut manifest) = (World::new(), public());
+    let data = || world.kubectl(&["get", "configmap", "network", "-o", "jsonpath={.data}"], "").unwrap();
+    manifest["spec"]["export"] = json!({ "configMapName": "network" });
+    world.converge(&manifest);
+    let exported = data();
+    assert!(exported.contains("CONTROL_PLANE_HOST"));
+    world.sim.add_fault(fault("GET", "loadBalancers", 403, "AuthorizationFailed", u32::MAX));
+    world.reason("c1", "AzureDenied");
+    assert_eq!(data(), exported);
+}

@@ -2,12 +2,16 @@ groups:
   - name: aznet
     rules:
       - alert: AznetNoLeader
-        expr: absent(aznet_leader == 1)
+        expr: |-
+          absent(aznet_leader) or (
+            max by (namespace, service) (max_over_time(aznet_leader[1h]))
+              unless on (namespace, service) aznet_leader == 1
+          )
         for: 5m
         labels:
           severity: critical
         annotations:
-          summary: No aznet replica is reconciling.
+          summary: No replica of aznet, or of one of its shards, is reconciling.
           description: Check that the pods run and can renew their Lease.
       - alert: AznetNetworkStalled
         expr: max by (namespace) (aznet_objects{state="stalled"}) > 0

@@ -5,16 +5,17 @@ use azure_mgmt_network::package_2024_03::models;
 use super::{
     LoadBalancerScope,
     design::{Address, Design, Frontend},
+    ports::Ports,
 };
 use crate::resources::{link, located, reference, variant, vnet};
 
 pub const API_RULE: &str = "LBRuleHTTPS";
 pub const OUTBOUND_RULE: &str = "OutboundNATAllProtocols";
-const PROBE: &str = "HTTPSProbe";
-const DEFAULT_IDLE_MINUTES: i32 = 4;
+pub const PROBE: &str = "HTTPSProbe";
+pub const DEFAULT_IDLE_MINUTES: i32 = 4;
 
-pub fn model(scope: &impl LoadBalancerScope, design: &Design) -> models::LoadBalancer {
-    let (ports, idle) = (scope.balancers(), design.declared.idle_timeout_in_minutes.unwrap_or(DEFAULT_IDLE_MINUTES));
+pub fn model(scope: &impl LoadBalancerScope, design: &Design, ports: Ports) -> models::LoadBalancer {
+    let idle = design.declared.idle_timeout_in_minutes.unwrap_or(DEFAULT_IDLE_MINUTES);
     let part = |collection, name: &str| link(&design.id.child(collection, name));
     let frontends = || design.frontends.iter().map(|frontend| part("frontendIPConfigurations", &frontend.name));
     let pool = || part("backendAddressPools", &design.pool);
@@ -36,15 +37,15 @@ pub fn model(scope: &impl LoadBalancerScope, design: &Design) -> models::LoadBal
             request_path: Some("/readyz".into()),
             interval_in_seconds: Some(15),
             probe_threshold: Some(1),
-            ..models::ProbePropertiesFormat::new(variant("Https"), ports.backend_port.into())
+            ..models::ProbePropertiesFormat::new(variant("Https"), ports.backend.into())
         };
         properties.probes.push(models::Probe {
             name: Some(PROBE.into()),
             properties: Some(probe),
             ..Default::default()
         });
-        let additional = ports.additional_ports.iter().map(|it| (it.name.as_str(), it.port, it.port));
-        for (name, front, back) in [(API_RULE, ports.frontend_port, ports.backend_port)].into_iter().chain(additional) {
+        let additional = scope.balancers().additional_ports.iter().map(|it| (it.name.as_str(), it.port, it.port));
+        for (name, front, back) in [(API_RULE, ports.frontend, ports.backend)].into_iter().chain(additional) {
             let rule = models::LoadBalancingRulePropertiesFormat {
                 frontend_ip_configuration: frontends().next(),
                 backend_address_pool: Some(pool()),

@@ -5,7 +5,9 @@ use std::{net::IpAddr, sync::LazyLock};
 use ipnet::IpNet;
 use serde_json::Value;
 
-use super::{FRONTENDS, KIND, LoadBalancer, LoadBalancerScope, PRIVATE_ADDRESS, PUBLIC_ADDRESS, declared};
+use super::{
+    FRONTENDS, KIND, LoadBalancer, LoadBalancerScope, PRIVATE_ADDRESS, PUBLIC_ADDRESS, declared, id_of, member,
+};
 use crate::{
     model::{Finding, Reason, ResourceId, Severity, View, json},
     resources::{
@@ -91,10 +93,7 @@ pub fn all<'a>(
 
 impl<'a, S: LoadBalancerScope> Designer<'a, S> {
     fn outline(&self, lb: &'a LoadBalancer, path: &'static str, purpose: Purpose) -> Design<'a> {
-        let (stem, given) = (self.scope.name(), lb.id.as_ref().and_then(|id| id.parse::<ResourceId>().ok()));
-        let is_expected = given.is_some();
-        let id =
-            given.unwrap_or_else(|| self.scope.group().network("loadBalancers", lb.name.as_deref().unwrap_or(stem)));
+        let (stem, id, is_expected) = (self.scope.name(), id_of(self.scope, lb), lb.id.is_some());
         let pool = lb.backend_pool.name.clone().unwrap_or_else(|| match purpose {
             Purpose::ApiServer | Purpose::ApiServerInternal => format!("{}-backendPool", id.name()),
             Purpose::NodeOutbound => format!("{}-outboundBackendPool", id.name()),
@@ -104,9 +103,7 @@ impl<'a, S: LoadBalancerScope> Designer<'a, S> {
     }
 
     fn existing_frontend(&self, lb: &ResourceId, name: &str) -> Option<&'a Value> {
-        let is_it =
-            |frontend: &&Value| json::text(frontend, "/name").is_some_and(|found| found.eq_ignore_ascii_case(name));
-        json::items(self.view.get(lb).body()?, FRONTENDS).iter().find(is_it)
+        member(self.view.get(lb).body()?, FRONTENDS, name)
     }
 
     fn public(

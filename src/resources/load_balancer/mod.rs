@@ -4,24 +4,28 @@ mod body;
 mod declared;
 mod design;
 mod observe;
+mod ports;
+mod recognise;
 
 use std::net::IpAddr;
 
 pub use declared::{AdditionalPort, Facing, LoadBalancer};
 use design::{Address, Purpose};
 pub use observe::observe;
+pub use ports::{DEFAULT_API_SERVER_PORT, ports};
+pub use recognise::recognise;
 use serde_json::Value;
 
 use super::{is_ours_to_write, nearest_holder, public_ip, subnet::Layout, tagged, vnet::VnetScope};
-use crate::model::{Draft, Field, Kind, Presence, View, json, tags};
+use crate::model::{Draft, Field, Kind, Presence, ResourceId, Standing, View, json, tags};
 
 /// What is declared, with its defaults.
 pub struct Balancers<'a> {
     pub api_server: Option<&'a LoadBalancer>,
     pub node_outbound: Option<&'a LoadBalancer>,
     pub control_plane_outbound: Option<&'a LoadBalancer>,
-    pub frontend_port: u16,
-    pub backend_port: u16,
+    pub frontend_port: Option<u16>,
+    pub backend_port: Option<u16>,
     pub additional_ports: &'a [AdditionalPort],
 }
 
@@ -31,6 +35,7 @@ pub trait LoadBalancerScope: VnetScope {
 
 const FRONTENDS: &str = "/properties/frontendIPConfigurations";
 const POOLS: &str = "/properties/backendAddressPools";
+const PROBES: &str = "/properties/probes";
 const RULES: &str = "/properties/loadBalancingRules";
 const OUTBOUND_RULES: &str = "/properties/outboundRules";
 const PUBLIC_ADDRESS: &str = "/properties/publicIPAddress/id";
@@ -80,7 +85,7 @@ pub static KIND: Kind = Kind {
         Field::Fixed { at: "/sku/name" },
         Field::Members { at: FRONTENDS, key: "/name", fields: FRONTEND_FIELDS, vital: true },
         Field::Members { at: POOLS, key: "/name", fields: &[], vital: true },
-        Field::Members { at: "/properties/probes", key: "/name", fields: PROBE_FIELDS, vital: true },
+        Field::Members { at: PROBES, key: "/name", fields: PROBE_FIELDS, vital: true },
         Field::Members { at: RULES, key: "/name", fields: RULE_FIELDS, vital: true },
         Field::Members { at: OUTBOUND_RULES, key: "/name", fields: OUTBOUND_FIELDS, vital: true },
     ],
@@ -99,9 +104,20 @@ pub static KIND: Kind = Kind {
     ..Kind::NETWORK
 };
 
-/// Returns the address of an internal API server.
+fn id_of(scope: &impl LoadBalancerScope, lb: &LoadBalancer) -> ResourceId {
+    let given = lb.id.as_ref().and_then(|id| id.parse().ok());
+    given.unwrap_or_else(|| scope.group().network("loadBalancers", lb.name.as_deref().unwrap_or(scope.name())))
+}
+
+fn member<'a>(body: &'a Value, list: &str, name: &str) -> Option<&'a Value> {
+    json::items(body, list)
+        .iter()
+        .find(|member| json::text(member, "/name").is_some_and(|found| found.eq_ignore_ascii_case(name)))
+}
+
+/// Returns the address of an internal API server, if it is known.
 pub fn draft(scope: &impl LoadBalancerScope, view: &View, layout: &Layout, draft: &mut Draft) -> Option<IpAddr> {
-    let mut private_address = None;
+    let (mut private_address, ports) = (None, ports(scope, view));
     for design in design::all(scope, view, layout) {
         let design = match design {
             Ok(design) => design,
@@ -111,7 +127,13 @@ pub fn draft(scope: &impl LoadBalancerScope, view: &View, layout: &Layout, draft
                 continue;
             }
         };
-        let mut spec = tagged(scope, &KIND, design.id.clone(), design.path, body::model(scope, &design));
+        // It takes its ports from the public one, which could not be read.
+        if ports.is_none() && design.purpose == Purpose::ApiServerInternal {
+            draft.named.push(design.id);
+            continue;
+        }
+        let model = body::model(scope, &design, ports.unwrap_or_default());
+        let mut spec = tagged(scope, &KIND, design.id.clone(), design.path, model);
         spec.labels = [(tags::CAPZ_ROLE.into(), design.purpose.role().into())].into();
         if design.is_expected {
             (spec.presence, spec.holder) = (Presence::Expect, nearest_holder(scope, view));
@@ -122,7 +144,7 @@ pub fn draft(scope: &impl LoadBalancerScope, view: &View, layout: &Layout, draft
                     public_ip::draft(scope, view, need, draft)
                 }
                 Address::Private { address, .. } if design.purpose == Purpose::ApiServer => {
-                    private_address = Some(address)
+                    private_address = (view.standing(&spec.id) != Standing::Unknown).then_some(address)
                 }
                 _ => {}
             }

@@ -8,6 +8,7 @@ use super::{
     body::{API_RULE, OUTBOUND_RULE},
     declared::{BackendPool, Frontend},
     design::{self, Address, Design, Purpose},
+    member,
 };
 use crate::{
     model::{ResourceId, View, json},
@@ -22,12 +23,6 @@ pub struct Observed {
     pub additional_ports: Vec<AdditionalPort>,
     /// Where a public API server is reached.
     pub public_host: Option<String>,
-}
-
-fn member<'a>(body: &'a Value, list: &str, name: &str) -> Option<&'a Value> {
-    json::items(body, list)
-        .iter()
-        .find(|member| json::text(member, "/name").is_some_and(|found| found.eq_ignore_ascii_case(name)))
 }
 
 pub fn observe(scope: &impl LoadBalancerScope, view: &View, layout: &Layout) -> Observed {

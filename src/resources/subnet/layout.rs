@@ -76,7 +76,8 @@ impl Layout {
                 nodes += 1;
                 nodes
             });
-            let name = declared.name.clone().or_else(|| Some(default_name(scope.name(), declared.role?, ordinal)));
+            let name = declared.name.clone().or_else(|| earlier_name(scope, view, ordinal?));
+            let name = name.or_else(|| Some(default_name(scope.name(), declared.role?, ordinal)));
             self.add(view, &name.unwrap_or_default(), path, declared.clone(), ordinal, false);
         }
     }
@@ -203,6 +204,21 @@ impl Layout {
             }
         }
     }
+}
+
+/// The name that an unnamed node subnet already has. Its place among the others may have changed since it got it.
+fn earlier_name(scope: &impl SubnetScope, view: &View, ordinal: usize) -> Option<String> {
+    let taken: BTreeSet<_> =
+        scope.subnets().iter().filter_map(|(_, it)| Some(it.name.as_ref()?.to_lowercase())).collect();
+    let number = |id: &ResourceId| {
+        let number = id.name().rsplit('-').next()?.parse().ok()?;
+        id.name().eq_ignore_ascii_case(&default_name(scope.name(), Role::Node, Some(number))).then_some(number)
+    };
+    let unclaimed =
+        existing(view).into_iter().map(|(id, _)| id).filter(|id| !taken.contains(&id.name().to_lowercase()));
+    let numbered = unclaimed.filter_map(|id| Some((number(id)?, id)));
+    let ours_or_in_place = numbered.filter(|(number, id)| *number == ordinal || view.owns(id));
+    ours_or_in_place.min_by_key(|(number, _)| *number != ordinal).map(|(_, id)| id.name().into())
 }
 
 /// Each range of each subnet in Azure.

@@ -35,6 +35,11 @@ use crate::{
 const BOUND: usize = 80;
 const RESYNC: Duration = Duration::from_secs(60);
 
+tokio::task_local! {
+    /// The object whose pass is running.
+    static WRITER: String;
+}
+
 #[derive(Default)]
 struct Weather {
     referee: Referee,
@@ -111,8 +116,8 @@ impl RoughWire {
             return None;
         }
         let guarded = (method == Method::Put).then(|| referee::guarded(sim));
-        if method == Method::Delete {
-            weather.referee.before_delete(sim, path);
+        if method != Method::Get && path.starts_with("/subscriptions") {
+            weather.referee.before_write(sim, &WRITER.get(), method.as_str(), path);
         }
         let reply = Wire::answer(sim, request);
         let occasion = format!("{method} {path} {}", reply.status());
@@ -165,7 +170,8 @@ impl Object {
             self.is_settled = true;
             return RESYNC;
         }
-        let outcome = self.session.pass(arm, &scope(&self.manifest), goal, &mut true).await;
+        let writer = format!("default/{}", self.manifest["metadata"]["name"].as_str().unwrap());
+        let outcome = WRITER.scope(writer, self.session.pass(arm, &scope(&self.manifest), goal, &mut true)).await;
         let findings = &outcome.plan.findings;
         self.kept = findings.iter().filter(|it| it.reason == Reason::Kept).map(|it| it.message.clone()).collect();
         self.complaint = format!(

@@ -57,10 +57,12 @@ impl Referee {
         self.foul.get_or_insert(foul);
     }
 
-    pub fn before_delete(&mut self, sim: &Sim, path: &str) {
-        let top_level = path.split('/').count() <= 9;
-        if sim.get(path).is_some_and(|body| top_level && body["tags"]["aznet-owner"].is_null()) {
-            self.call(format!("a DELETE of the foreign {path}"));
+    /// A top-level resource that exists is written only by the object that its tag names.
+    pub fn before_write(&mut self, sim: &Sim, writer: &str, method: &str, path: &str) {
+        let target = path.trim_end_matches("/providers/Microsoft.Resources/tags/default");
+        let found = sim.get(target).filter(|_| target.split('/').count() <= 9);
+        if let Some(owner) = found.map(|mut body| body["tags"]["aznet-owner"].take()).filter(|owner| *owner != writer) {
+            self.call(format!("a {method} by {writer} of {target}, whose owner is {owner}"));
         }
     }
 

@@ -112,7 +112,7 @@ fn thousand() -> fleet::Built {
     let measured = format!("{:.1} s, {:.2} times the {floor:.1} s floor", built.seconds, built.seconds / floor);
     row(&format!("{work}: time"), measured, "at most 1.25 times", built.seconds <= 1.25 * floor);
 
-    // Each network's first check is a full pass, because attaching a resource moves its etag.
+    // Each network's first check reads three resources, because attaching them moved their etags.
     sleep(PERIOD * 5 / 4);
     let (before, checks, version) = (sim.request_count(), fleet.passes(), fleet.versions());
 

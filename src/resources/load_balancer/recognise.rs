@@ -1,0 +1,99 @@
+//! Declares load balancers that CAPZ or aznet built. No field can say what any other looks like.
+
+use serde_json::Value;
+
+use super::{
+    AdditionalPort, DEFAULT_API_SERVER_PORT, FRONTENDS, Facing, IDLE_TIMEOUT, LoadBalancer, OUTBOUND_RULES, POOLS,
+    PRIVATE_ADDRESS, PUBLIC_ADDRESS, RULES,
+    body::{API_RULE, DEFAULT_IDLE_MINUTES, OUTBOUND_RULE},
+    declared::{BackendPool, Frontend},
+    design::Purpose,
+    member,
+};
+use crate::{
+    model::{ResourceId, View, json, tags},
+    resources::public_ip,
+};
+
+const FRONTEND: &str = "/properties/frontendIPConfiguration/id";
+const PORT: &str = "/properties/frontendPort";
+
+#[derive(Default)]
+pub struct Recognised {
+    pub api_server: Option<LoadBalancer>,
+    pub node_outbound: Option<LoadBalancer>,
+    pub control_plane_outbound: Option<LoadBalancer>,
+    pub additional_ports: Vec<AdditionalPort>,
+    /// The API server's frontend port, unless it is the usual one.
+    pub port: Option<u16>,
+    /// Where the API server's private address lies.
+    pub subnet: Option<ResourceId>,
+}
+
+/// `candidates` are one cluster's load balancers, as a listing shows them. Their role tags say what each is for.
+pub fn recognise(view: &View, candidates: &[&Value]) -> Recognised {
+    let serving = |purpose: Purpose| {
+        let listed = candidates.iter().find(|it| tags::value(it, tags::CAPZ_ROLE) == Some(purpose.role()))?;
+        view.get(&json::id(listed, "/id")?).body()
+    };
+    let mut found = serving(Purpose::ApiServer)
+        .and_then(|main| api_server(view, main, serving(Purpose::ApiServerInternal)))
+        .unwrap_or_default();
+    found.node_outbound = serving(Purpose::NodeOutbound).map(outbound);
+    found.control_plane_outbound = serving(Purpose::ControlPlaneOutbound).map(outbound);
+    found
+}
+
+fn api_frontend(body: &Value) -> Option<&Value> {
+    member(body, FRONTENDS, json::id(member(body, RULES, API_RULE)?, FRONTEND)?.name())
+}
+
+fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recognised> {
+    let (rule, group) = (member(main, RULES, API_RULE)?, json::id(main, "/id")?.group());
+    let frontends: Vec<_> = [api_frontend(main)?].into_iter().chain(beside.and_then(api_frontend)).collect();
+    let declared = |frontend: &&Value| Frontend {
+        name: json::string(frontend, "/name"),
+        private_ip: json::string(frontend, PRIVATE_ADDRESS),
+        public_ip: json::id(frontend, PUBLIC_ADDRESS)
+            .map(|id| public_ip::observe(view, &group, &id))
+            .unwrap_or_default(),
+    };
+    let port = |rule: &Value| u16::try_from(json::integer(rule, PORT)?).ok();
+    // The cloud provider's rules have probes of their own.
+    let is_alike = |other: &&Value| {
+        *other != rule && [FRONTEND, "/properties/probe/id"].iter().all(|at| json::id(other, at) == json::id(rule, at))
+    };
+    let additional = |rule: &Value| Some(AdditionalPort { name: json::string(rule, "/name")?, port: port(rule)? });
+    let api_server = LoadBalancer {
+        r#type: json::get(frontends[0], PRIVATE_ADDRESS).map(|_| Facing::Internal),
+        frontend_ips: frontends.iter().map(declared).collect(),
+        availability_zones: frontends.iter().flat_map(|frontend| json::strings(frontend, "/zones/*")).collect(),
+        ..outline(main, Some(rule))
+    };
+    Some(Recognised {
+        api_server: Some(api_server),
+        additional_ports: json::items(main, RULES).iter().filter(is_alike).filter_map(additional).collect(),
+        port: port(rule).filter(|port| *port != DEFAULT_API_SERVER_PORT),
+        subnet: frontends.iter().find_map(|frontend| json::id(frontend, "/properties/subnet/id")),
+        ..Recognised::default()
+    })
+}
+
+fn outbound(body: &Value) -> LoadBalancer {
+    let rule = member(body, OUTBOUND_RULES, OUTBOUND_RULE);
+    let count = rule.map_or(0, |rule| json::items(rule, FRONTENDS).len());
+    LoadBalancer { frontend_ips_count: count.try_into().ok().filter(|count| *count != 1), ..outline(body, rule) }
+}
+
+fn outline(body: &Value, rule: Option<&Value>) -> LoadBalancer {
+    let pool = rule
+        .or(json::items(body, POOLS).first())
+        .and_then(|it| json::id(it, "/properties/backendAddressPool/id").or_else(|| json::id(it, "/id")));
+    let idle = rule.and_then(|rule| json::integer(rule, IDLE_TIMEOUT)?.try_into().ok());
+    LoadBalancer {
+        name: json::string(body, "/name"),
+        idle_timeout_in_minutes: idle.filter(|minutes| *minutes != DEFAULT_IDLE_MINUTES),
+        backend_pool: BackendPool { name: pool.map(|pool| pool.name().into()) },
+        ..LoadBalancer::default()
+    }
+}
