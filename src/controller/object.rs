@@ -79,7 +79,8 @@ impl<'a> Object<'a> {
     /// Whether `other` asks the same of aznet as the object did when it was read.
     fn is_same_request(&self, other: &ObjectMeta) -> bool {
         let request = |it: &ObjectMeta| {
-            (it.uid.clone(), it.generation, it.annotations.clone(), it.labels.clone(), it.finalizers.clone())
+            let marks = (it.annotations.clone(), it.labels.clone(), it.finalizers.clone(), it.owner_references.clone());
+            (it.uid.clone(), it.generation, marks)
         };
         request(&self.metadata) == request(other)
     }

@@ -89,7 +89,7 @@ pub struct Spec {
     pub labels: Tags,
     /// The resource whose ledger records this one.
     pub holder: Option<ResourceId>,
-    /// Further facets for that ledger.
+    /// Further facets for that ledger, or for its own if it has tags.
     pub marks: Vec<String>,
     /// Resources to finish first, besides those that the body refers to.
     pub after: Vec<ResourceId>,

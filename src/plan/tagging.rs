@@ -50,7 +50,8 @@ pub fn tag(tasks: &mut Tasks) {
                     let why = format!("does not get the tag {key:?}: Azure drops such keys on this kind");
                     tasks.findings.push(note(spec.kind, id, Reason::NoEffect, &why));
                 }
-                let facets = merge.facets.iter().cloned().chain(wanted.keys().map(|key| tag_facet(key)));
+                let facets =
+                    merge.facets.iter().chain(&spec.marks).cloned().chain(wanted.keys().map(|key| tag_facet(key)));
                 ledger.keys.extend(facets.map(|facet| view.key(id, &facet)));
                 apply(&current, wanted, |key| view.recorded(id, &tag_facet(key)))
             }

@@ -95,9 +95,7 @@ pub fn draft(scope: &impl BastionScope, view: &View, draft: &mut Draft) {
         ..Default::default()
     };
     let sku = Some(models::Sku { name: bastion.sku.as_deref().map(variant) });
-    if view.standing(&id).is_writable() {
-        public_ip::draft(scope, view, need, draft);
-    }
+    public_ip::draft(scope, view, need, view.standing(&id).is_writable(), draft);
     let model =
         models::BastionHost { resource: located(scope), properties: Some(properties), sku, ..Default::default() };
     let mut spec = tagged(scope, &KIND, id, PATH, model);

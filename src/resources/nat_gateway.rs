@@ -10,7 +10,7 @@ use super::{
     subnet::{Asked, Layout, Point, Role, Siting},
     tagged, variant,
 };
-use crate::model::{Draft, Field, Kind, ResourceId, View, json};
+use crate::model::{Draft, Field, Key, Kind, ResourceId, View, json};
 
 /// A NAT gateway.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -29,7 +29,11 @@ pub struct NatGateway {
     pub ip: PublicIp,
 }
 
+const ADDRESS_LIST: &str = "/properties/publicIpAddresses";
 const ADDRESSES: &str = "/properties/publicIpAddresses/*/id";
+
+/// How far to look for the number in a name that the ledger holds only as a hash.
+const MAX_ORDINAL: usize = 255;
 
 pub static KIND: Kind = Kind {
     noun: "NAT gateway",
@@ -38,7 +42,7 @@ pub static KIND: Kind = Kind {
     fields: &[
         Field::Fixed { at: "/location" },
         Field::Fixed { at: "/zones" },
-        Field::Members { at: "/properties/publicIpAddresses", key: "/id", fields: &[], vital: false },
+        Field::Members { at: ADDRESS_LIST, key: "/id", fields: &[], vital: false },
     ],
     references: &[ADDRESSES],
     users: &["/properties/subnets/*/id"],
@@ -62,17 +66,33 @@ pub static POINT: Point = Point {
     customary,
     suffix: "natgw",
     holds_claims: false,
+    records_choice: true,
 };
 
 fn customary(siting: &Siting) -> Option<ResourceId> {
     let Siting { stem, slot, .. } = siting;
     let name = match (slot.declared.role.filter(|_| !slot.has_ipv6())?, slot.ordinal) {
         (Role::Cluster, _) => format!("{stem}-natgw"),
-        (Role::Node, Some(ordinal)) => format!("{stem}-node-natgw-{ordinal}"),
+        (Role::Node, Some(ordinal)) => return Some(numbered(siting, ordinal)),
         (Role::Node, None) => format!("{stem}-node-natgw"),
         (Role::ControlPlane | Role::Bastion, _) => return None,
     };
     Some((POINT.named)(siting, &name))
+}
+
+/// A subnet's place among the node subnets can change. It keeps the gateway that it got, and takes nobody else's.
+fn numbered(siting: &Siting, ordinal: usize) -> ResourceId {
+    let Siting { stem, view, slot, .. } = *siting;
+    let in_place = |ordinal| (POINT.named)(siting, &format!("{stem}-node-natgw-{ordinal}"));
+    let (customary, spare) = (in_place(ordinal), (POINT.named)(siting, &format!("{stem}-{}-natgw", slot.id.name())));
+    let found = view.peek(&slot.id).and_then(|subnet| POINT.found(subnet));
+    let was_chosen = |id: &ResourceId| view.recorded(&slot.id, &POINT.choice_of(id));
+    let earlier =
+        || found.clone().into_iter().chain([spare.clone()]).chain((1..=MAX_ORDINAL).map(in_place)).find(was_chosen);
+    let users = view.peek(&customary).filter(|_| view.owns(&customary)).map(|body| json::ids(body, KIND.users));
+    let is_taken = users.is_some_and(|users| !users.is_empty() && !users.contains(&slot.id));
+    let earlier = view.recorded(&slot.id, &Key::default_of(POINT.at)).then(earlier).flatten();
+    earlier.unwrap_or(if is_taken { spare } else { customary })
 }
 
 pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut Draft) {
@@ -80,8 +100,7 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
         let (id, nothing) = (shared.id, PublicIp::default());
         let declarations = || shared.slots.iter().map(|slot| &slot.declared.nat_gateway);
         let declared = declarations().map(|gateway| &gateway.ip).find(|ip| **ip != nothing).unwrap_or(&nothing);
-        let attached = view.get(id).body().map(|body| json::ids(body, &[ADDRESSES])).unwrap_or_default();
-        let attached = attached.iter().find(|address| view.owns(address)).or(attached.first()).cloned();
+        let attached = view.get(id).body().and_then(|body| own_address(view, id, body));
         let need =
             Need::new(scope.group(), format!("{}.ip", shared.path), declared, attached, &format!("pip-{}", id.name()));
         let is_ours = is_ours_to_write(view, id, shared.presence);
@@ -91,9 +110,7 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
             let emptied = models::NatGateway { resource: located(scope), ..Default::default() };
             draft.specs.push(tagged(scope, &KIND, id.clone(), &shared.path, emptied));
         }
-        if is_ours {
-            public_ip::draft(scope, view, need, draft);
-        }
+        public_ip::draft(scope, view, need, is_ours, draft);
         let model = models::NatGateway {
             resource: located(scope),
             sku: Some(models::NatGatewaySku { name: Some(variant("Standard")) }),
@@ -112,6 +129,12 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
     }
 }
 
+/// Others may add addresses. The gateway's ledger tells ours from those even while ours cannot be read.
+fn own_address(view: &View, gateway: &ResourceId, body: &serde_json::Value) -> Option<ResourceId> {
+    let is_recorded = |address: &ResourceId| view.recorded(gateway, &format!("{ADDRESS_LIST}/{address}"));
+    json::ids(body, &[ADDRESSES]).into_iter().min_by_key(|address| (!is_recorded(address), !view.owns(address)))
+}
+
 /// A gateway of ours that has `address` and that all its subnets are leaving. It has to let go first: its subnets wait
 /// for its successor, and Azure gives an address to one gateway only.
 fn predecessor(view: &View, layout: &Layout, address: &ResourceId) -> Option<ResourceId> {
@@ -124,12 +147,11 @@ fn predecessor(view: &View, layout: &Layout, address: &ResourceId) -> Option<Res
 
 pub fn observe(view: &View, group: &ResourceId, id: &ResourceId) -> NatGateway {
     let body = view.get(id).body().unwrap_or(&serde_json::Value::Null);
-    let addresses = json::ids(body, &[ADDRESSES]);
-    let address = addresses.iter().find(|address| view.owns(address)).or(addresses.first());
+    let address = own_address(view, id, body);
     NatGateway {
         name: json::string(body, "/name").or_else(|| Some(id.name().into())),
         id: json::string(body, "/id").or_else(|| Some(id.to_string())),
         zones: json::strings(body, "/zones/*"),
-        ip: address.map(|address| public_ip::observe(view, group, address)).unwrap_or_default(),
+        ip: address.map(|address| public_ip::observe(view, group, &address)).unwrap_or_default(),
     }
 }

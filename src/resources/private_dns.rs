@@ -82,6 +82,7 @@ pub fn draft(scope: &impl PrivateDnsScope, view: &View, address: Option<IpAddr>,
         seen => matches!(seen, Seen::Absent),
     };
     if !can_see_inside {
+        draft.named.extend(view.children(&zone).into_iter().map(|(id, _)| id.clone()));
         return;
     }
     for vnet in [view.tenancy.anchor.clone()].into_iter().chain(scope.peers()) {

@@ -91,7 +91,11 @@ impl<'a> Need<'a> {
     }
 }
 
-pub fn draft(scope: &impl Placement, view: &View, need: Need, draft: &mut Draft) {
+/// Nothing is made for a user that is not ours, but an address that the spec names stays.
+pub fn draft(scope: &impl Placement, view: &View, need: Need, is_user_ours: bool, draft: &mut Draft) {
+    if !is_user_ours {
+        return draft.named.extend(need.declared.name.is_some().then_some(need.id));
+    }
     let (id, standing) = (&need.id, view.standing(&need.id));
     if need.is_new_default && standing == Standing::Foreign {
         let why = format!("would be the default, but is foreign. Name it or another in {}", need.path);

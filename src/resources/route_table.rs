@@ -90,6 +90,7 @@ pub static POINT: Point = Point {
     customary,
     suffix: "routetable",
     holds_claims: false,
+    records_choice: false,
 };
 
 pub fn default_name(stem: &str, role: Role) -> Option<String> {

@@ -74,5 +74,6 @@ fn add_zone(network: &mut NetworkSpec, view: &View, vnet: &Value) -> Option<Stri
     };
     network.private_dns_zone_name = Some(zone.name().into());
     network.private_dns_zone_resource_group = (!zone.within(&home)).then(|| zone.group_name().into());
-    None
+    let remark = format!("which peers {zone} is linked to. Under manage, aznet links it to every one");
+    (!network.vnet.peerings.is_empty()).then_some(remark)
 }

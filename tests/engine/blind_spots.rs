@@ -1,33 +1,57 @@
 //! A read that fails is never taken for absence.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt};
 
 use armsim::Sim;
+use azure_core::http::{AsyncRawResponse, HttpClient, Method, Request};
 use serde_json::{Value, json};
 
 use super::{
     fixtures::*,
-    rig::{Rig, scope, scope_with_port},
+    rig::{Rig, Wire, connect, scope, scope_with_port},
     shared::spoke_in_shared_zone,
 };
-use crate::plan::Goal;
+use crate::{engine::Session, plan::Goal};
 
-/// Fails each read of a pass in turn, for a process that remembers nothing.
+/// Fails the reads of one path, and of nothing below it.
+struct Blind {
+    wire: Wire,
+    path: String,
+    failure: (u16, &'static str),
+}
+
+impl fmt::Debug for Blind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.wire.fmt(f)
+    }
+}
+
+#[async_trait::async_trait]
+impl HttpClient for Blind {
+    async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
+        if request.method() == Method::Get && request.url().path() == self.path {
+            self.wire.0.add_fault(fault("GET", &self.path, self.failure.0, self.failure.1, 1));
+        }
+        Ok(Wire::answer(&self.wire.0, request))
+    }
+}
+
+/// Fails each read of a pass in turn, for a process with status and for one without.
 async fn no_failed_read_causes_a_write(sim: &Sim, manifest: &Value) {
-    let pass = async || {
-        let mut rig = Rig::on(sim.clone());
-        rig.session.pass(&rig.arm, &scope(manifest), Goal::Converge, &mut true).await
-    };
-    let before = sim.request_count();
-    assert!(pass().await.is_settled());
-    let paths: BTreeSet<_> =
-        sim.requests_since(before).into_iter().map(|it| it.path.split('?').next().unwrap().to_owned()).collect();
+    let (mut rig, scope, before) = (Rig::on(sim.clone()), scope(manifest), sim.request_count());
+    assert!(rig.drive(&scope, Goal::Converge).await.is_settled());
+    let paths: BTreeSet<_> = sim.requests_since(before).into_iter().map(|request| request.path).collect();
     for path in paths {
-        for (status, code) in [(500, "InternalServerError"), (403, "AuthorizationFailed")] {
-            sim.add_fault(fault("GET", &path, status, code, u32::MAX));
-            pass().await;
-            sim.clear_faults();
-            assert_eq!(writes(sim, before), [""; 0], "{status} on {path}");
+        for failure in [(500, "InternalServerError"), (403, "AuthorizationFailed")] {
+            for status in [rig.session.memory().clone(), Default::default()] {
+                let (arm, asked) =
+                    (connect(Blind { wire: Wire(sim.clone()), path: path.clone(), failure }), sim.request_count());
+                Session::resume(status.claims, status.once_owned, false)
+                    .pass(&arm, &scope, Goal::Converge, &mut true)
+                    .await;
+                assert!(sim.requests_since(asked).iter().any(|request| request.status == failure.0), "{path}");
+                assert_eq!(writes(sim, before), [""; 0], "{failure:?} on {path}");
+            }
         }
     }
 }
@@ -55,6 +79,22 @@ async fn what_the_spec_leaves_as_found_survives_any_failed_read() {
         rig.apply(&then).await;
         no_failed_read_causes_a_write(&rig.sim, &then).await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_gateway_with_someone_elses_address_keeps_ours_through_any_failed_read() {
+    let (mut rig, mut manifest, theirs) = (Rig::new(), small(), id("publicIPAddresses/theirs"));
+    subnets(&mut manifest)[1]["natGateway"] = json!({ "name": "out" });
+    rig.apply(&manifest).await;
+    seed(
+        &rig.sim,
+        &theirs,
+        json!({ "sku": { "name": "Standard" }, "properties": { "publicIPAllocationMethod": "Static" } }),
+    );
+    rewrite(&rig.sim, &id("natGateways/out"), |gateway| {
+        gateway["properties"]["publicIpAddresses"].as_array_mut().unwrap().insert(0, json!({ "id": theirs }));
+    });
+    no_failed_read_causes_a_write(&rig.sim, &manifest).await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -19,13 +19,16 @@ async fn the_port_stays_until_a_cluster_states_another() {
     let before = rig.sim.request_count();
     assert_eq!(rig.apply(&public()).await["controlPlaneEndpoint"]["port"], 443);
     assert_eq!((writes(&rig.sim, before), port(&rig)), (vec![], json!("443")));
-    assert!(rig.drive(&scope_with_port(&public(), Some(6443)), Goal::Converge).await.is_settled());
-    assert_eq!(port(&rig), "6443");
-
-    let (balancer, at) = (id("loadBalancers/c1-public-lb"), "/properties/loadBalancingRules/0/properties/backendPort");
-    rewrite(&rig.sim, &balancer, |body| *body.pointer_mut(at).unwrap() = json!(22));
-    rig.apply(&public()).await;
-    assert_eq!((rig.sim.get(&balancer).unwrap().pointer(at), port(&rig)), (Some(&json!(6443)), json!("6443")));
+    let balancer = id("loadBalancers/c1-public-lb");
+    for stated in [443, 6443] {
+        assert!(rig.drive(&scope_with_port(&public(), Some(stated)), Goal::Converge).await.is_settled());
+        for at in ["/properties/loadBalancingRules/0/properties/backendPort", "/properties/probes/0/properties/port"] {
+            rewrite(&rig.sim, &balancer, |body| *body.pointer_mut(at).unwrap() = json!(22));
+            rig.apply(&public()).await;
+            assert_eq!(rig.sim.get(&balancer).unwrap().pointer(at), Some(&json!(stated)));
+            assert_eq!(port(&rig), stated.to_string());
+        }
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -36,6 +39,45 @@ async fn an_unnamed_node_subnet_keeps_its_name_when_its_place_changes() {
         assert_eq!(names(&status["networkSpec"]["subnets"])[..2], ["c1-controlplane-subnet", "c1-node-subnet-1"]);
     }
     assert!(writes(&rig.sim, 0).iter().all(|write| !write.starts_with("DELETE")));
+
+    let (mut rig, first) = (Rig::new(), json!({ "name": "c1-node-subnet-1", "role": "node" }));
+    rig.apply(&edited(public(), json!({ "subnets": [first, unnamed] }))).await;
+    let status = rig.apply(&edited(public(), json!({ "subnets": [unnamed] }))).await;
+    assert_eq!(names(&status["networkSpec"]["subnets"]), ["c1-controlplane-subnet", "c1-node-subnet-2"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_node_subnet_keeps_its_default_gateway_and_address_when_its_place_changes() {
+    let (mut rig, web) = (Rig::new(), json!({ "name": "web", "role": "node" }));
+    let gpu = json!({ "name": "gpu", "role": "node", "natGateway": { "ip": { "name": "gpu-ip" } } });
+    rig.apply(&edited(public(), json!({ "subnets": [web] }))).await;
+    for _ in ["moved", "restored"] {
+        let status = rig.apply(&edited(public(), json!({ "subnets": [gpu, web] }))).await;
+        let gateway = |index: usize| {
+            let gateway = &status["networkSpec"]["subnets"][index]["natGateway"];
+            json!([gateway["name"], gateway["ip"]["name"]])
+        };
+        assert_eq!(
+            [gateway(0), gateway(1)],
+            [json!(["c1-gpu-natgw", "gpu-ip"]), json!(["c1-node-natgw-1", "pip-c1-node-natgw-1"])]
+        );
+        rewrite(&rig.sim, &id("virtualNetworks/c1-vnet/subnets/web"), |subnet| {
+            subnet["properties"].as_object_mut().unwrap().remove("natGateway");
+        });
+    }
+    assert!(writes(&rig.sim, 0).iter().all(|write| !write.starts_with("DELETE")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_address_that_the_spec_names_stays_when_its_gateway_becomes_someone_elses() {
+    let (mut rig, mut manifest, theirs) = (Rig::new(), small(), id_in("hub-rg", "natGateways/theirs"));
+    seed(&rig.sim, &theirs, json!({ "sku": { "name": "Standard" } }));
+    for gateway in [json!({ "name": "a" }), json!({ "id": theirs })] {
+        subnets(&mut manifest)[1]["natGateway"] = gateway;
+        subnets(&mut manifest)[1]["natGateway"]["ip"] = json!({ "name": "egress" });
+        rig.apply(&manifest).await;
+    }
+    assert!(rig.sim.get(&id("natGateways/a")).is_none() && rig.sim.get(&id("publicIPAddresses/egress")).is_some());
 }
 
 #[tokio::test(start_paused = true)]

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::{
     fixtures::*,
     generate,
-    rig::{Rig, client},
+    rig::{Rig, client, scope_with_port},
 };
-use crate::{ImportOptions, Manifest, Preview, PreviewAction};
+use crate::{ImportOptions, Manifest, Preview, PreviewAction, plan::Goal};
 
 async fn plan(sim: &Sim, text: &str) -> Preview {
     let before = sim.request_count();
@@ -224,6 +224,22 @@ async fn an_import_of_a_whole_cluster_leaves_out_no_kind() {
         rig.apply(&imported).await;
         assert_eq!(settings(&rig.sim), before, "{}", import.yaml);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_import_keeps_unusual_ports_and_leaves_out_a_rule_that_declaring_would_change() {
+    let (mut rig, mut manifest) = (Rig::new(), public());
+    manifest["spec"]["controlPlaneEndpoint"] = json!({ "port": 6443 });
+    assert!(rig.drive(&scope_with_port(&manifest, Some(8443)), Goal::Converge).await.is_settled());
+    rewrite(&rig.sim, &id("loadBalancers/c1-public-lb"), |body| {
+        let rules = body["properties"]["loadBalancingRules"].as_array_mut().unwrap();
+        rules.push(json!({ "name": "theirs", "properties": rules[0]["properties"] }));
+        json_patch::merge(&mut rules[1]["properties"], &json!({ "frontendPort": 443, "backendPort": 9443 }));
+    });
+    for id in rig.sim.resources().keys() {
+        rig.sim.tamper(id, |body| body["tags"].as_object_mut().unwrap().retain(|key, _| !key.starts_with("aznet-")));
+    }
+    round_trips(&rig.sim, &id("virtualNetworks/c1-vnet")).await;
 }
 
 /// Gives each resource that `value` refers to a plain body.

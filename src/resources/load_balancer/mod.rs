@@ -135,18 +135,19 @@ pub fn draft(scope: &impl LoadBalancerScope, view: &View, layout: &Layout, draft
         let model = body::model(scope, &design, ports.unwrap_or_default());
         let mut spec = tagged(scope, &KIND, design.id.clone(), design.path, model);
         spec.labels = [(tags::CAPZ_ROLE.into(), design.purpose.role().into())].into();
+        spec.marks.extend(ports.filter(|_| design.purpose == Purpose::ApiServer).map(|it| ports::mark(it.backend)));
         if design.is_expected {
             (spec.presence, spec.holder) = (Presence::Expect, nearest_holder(scope, view));
         }
         for frontend in design.frontends {
             match frontend.address {
-                Address::Public(need) if is_ours_to_write(view, &spec.id, spec.presence) => {
-                    public_ip::draft(scope, view, need, draft)
+                Address::Public(need) => {
+                    public_ip::draft(scope, view, need, is_ours_to_write(view, &spec.id, spec.presence), draft)
                 }
                 Address::Private { address, .. } if design.purpose == Purpose::ApiServer => {
                     private_address = (view.standing(&spec.id) != Standing::Unknown).then_some(address)
                 }
-                _ => {}
+                Address::Private { .. } => {}
             }
         }
         draft.specs.push(spec);

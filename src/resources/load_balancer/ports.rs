@@ -7,7 +7,7 @@ use super::{
     body::{API_RULE, PROBE},
     id_of, member,
 };
-use crate::model::{Seen, View, json};
+use crate::model::{ResourceId, Seen, View, json};
 
 pub const DEFAULT_API_SERVER_PORT: u16 = 6443;
 
@@ -27,17 +27,25 @@ impl Default for Ports {
 /// object yet. `None` without an API server, or while that load balancer cannot be read.
 pub fn ports(scope: &impl LoadBalancerScope, view: &View) -> Option<Ports> {
     let declared = scope.balancers();
-    let backend = match (declared.backend_port, view.get(&id_of(scope, declared.api_server?))) {
+    let id = id_of(scope, declared.api_server?);
+    let backend = match (declared.backend_port, view.get(&id)) {
         (Some(stated), _) => stated,
         (None, Seen::Unknown) => return None,
-        (None, seen) => seen.body().and_then(served).unwrap_or(DEFAULT_API_SERVER_PORT),
+        (None, seen) => seen.body().and_then(|body| served(view, &id, body)).unwrap_or(DEFAULT_API_SERVER_PORT),
     };
     Some(Ports { frontend: declared.frontend_port.unwrap_or(backend), backend })
 }
 
-/// If the rule and the probe differ, one of them has drifted.
-fn served(body: &Value) -> Option<u16> {
-    let forwarded = json::integer(member(body, RULES, API_RULE)?, "/properties/backendPort")?;
-    let probed = json::integer(member(body, PROBES, PROBE)?, "/properties/port")?;
-    forwarded.try_into().ok().filter(|_| forwarded == probed)
+/// The ledger's facet for the backend port.
+pub fn mark(port: u16) -> String {
+    format!("port/{port}")
+}
+
+/// The rule or the probe may have drifted, so the ledger decides if it can.
+fn served(view: &View, id: &ResourceId, body: &Value) -> Option<u16> {
+    let parts = [(RULES, API_RULE, "/properties/backendPort"), (PROBES, PROBE, "/properties/port")];
+    let found =
+        parts.iter().filter_map(|(list, name, at)| json::integer(member(body, list, name)?, at)?.try_into().ok());
+    let mut candidates = found.clone().chain([DEFAULT_API_SERVER_PORT]);
+    candidates.find(|port| view.recorded(id, &mark(*port))).or(found.clone().next())
 }

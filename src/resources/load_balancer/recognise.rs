@@ -17,6 +17,17 @@ use crate::{
 
 const FRONTEND: &str = "/properties/frontendIPConfiguration/id";
 const PORT: &str = "/properties/frontendPort";
+const BACKEND_PORT: &str = "/properties/backendPort";
+const SHARED_BY_RULES: [&str; 8] = [
+    "protocol",
+    "frontendIPConfiguration",
+    "backendAddressPool",
+    "probe",
+    "idleTimeoutInMinutes",
+    "loadDistribution",
+    "enableFloatingIP",
+    "disableOutboundSnat",
+];
 
 #[derive(Default)]
 pub struct Recognised {
@@ -24,7 +35,7 @@ pub struct Recognised {
     pub node_outbound: Option<LoadBalancer>,
     pub control_plane_outbound: Option<LoadBalancer>,
     pub additional_ports: Vec<AdditionalPort>,
-    /// The API server's frontend port, unless it is the usual one.
+    /// The API server's frontend port, unless both its ports are the usual one.
     pub port: Option<u16>,
     /// Where the API server's private address lies.
     pub subnet: Option<ResourceId>,
@@ -59,10 +70,15 @@ fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recog
             .unwrap_or_default(),
     };
     let port = |rule: &Value| u16::try_from(json::integer(rule, PORT)?).ok();
-    // The cloud provider's rules have probes of their own.
+    // Declaring any other rule would change it.
     let is_alike = |other: &&Value| {
-        *other != rule && [FRONTEND, "/properties/probe/id"].iter().all(|at| json::id(other, at) == json::id(rule, at))
+        let is_same = |name: &&str| other["properties"][name] == rule["properties"][name];
+        *other != rule
+            && json::get(other, PORT) == json::get(other, BACKEND_PORT)
+            && SHARED_BY_RULES.iter().all(is_same)
     };
+    let is_usual =
+        [PORT, BACKEND_PORT].iter().all(|at| json::integer(rule, at) == Some(DEFAULT_API_SERVER_PORT.into()));
     let additional = |rule: &Value| Some(AdditionalPort { name: json::string(rule, "/name")?, port: port(rule)? });
     let api_server = LoadBalancer {
         r#type: json::get(frontends[0], PRIVATE_ADDRESS).map(|_| Facing::Internal),
@@ -73,7 +89,7 @@ fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recog
     Some(Recognised {
         api_server: Some(api_server),
         additional_ports: json::items(main, RULES).iter().filter(is_alike).filter_map(additional).collect(),
-        port: port(rule).filter(|port| *port != DEFAULT_API_SERVER_PORT),
+        port: port(rule).filter(|_| !is_usual),
         subnet: frontends.iter().find_map(|frontend| json::id(frontend, "/properties/subnet/id")),
         ..Recognised::default()
     })
@@ -81,7 +97,9 @@ fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recog
 
 fn outbound(body: &Value) -> LoadBalancer {
     let rule = member(body, OUTBOUND_RULES, OUTBOUND_RULE);
-    let count = rule.map_or(0, |rule| json::items(rule, FRONTENDS).len());
+    let stem = format!("{}-frontEnd", json::text(body, "/name").unwrap_or_default());
+    let frontends = rule.iter().flat_map(|rule| json::items(rule, FRONTENDS)).filter_map(|it| json::id(it, "/id"));
+    let count = frontends.filter(|id| tags::strip_prefix(id.name(), &stem).is_some()).count();
     LoadBalancer { frontend_ips_count: count.try_into().ok().filter(|count| *count != 1), ..outline(body, rule) }
 }
 

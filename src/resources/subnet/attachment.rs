@@ -19,6 +19,8 @@ pub struct Point {
     pub suffix: &'static str,
     /// Whether it records our claim on a subnet in a foreign vnet.
     pub holds_claims: bool,
+    /// Whether the ledger says which default a subnet got, because an edit elsewhere can change what it would get.
+    pub records_choice: bool,
 }
 
 pub struct Asked<'a> {
@@ -50,6 +52,11 @@ impl Point {
     pub fn declared(&self, siting: &Siting) -> Option<ResourceId> {
         let asked = (self.asked)(&siting.slot.declared);
         asked.id.and_then(|id| id.parse().ok()).or_else(|| Some((self.named)(siting, asked.name?)))
+    }
+
+    /// The facet that says "aznet chose this one".
+    pub fn choice_of(&self, chosen: &ResourceId) -> String {
+        Key::default_of(&format!("{}/{}", self.at, chosen.name()))
     }
 
     pub fn found(&self, subnet: &serde_json::Value) -> Option<ResourceId> {

@@ -10,6 +10,9 @@ use crate::{
     resources::{bastion, vnet},
 };
 
+/// The facet that says "this is the node subnet that the spec leaves unnamed".
+pub const UNNAMED: &str = "unnamed";
+
 pub struct Layout {
     pub vnet_is_ours: bool,
     pub slots: Vec<Slot>,
@@ -76,7 +79,7 @@ impl Layout {
                 nodes += 1;
                 nodes
             });
-            let name = declared.name.clone().or_else(|| earlier_name(scope, view, ordinal?));
+            let name = declared.name.clone().or_else(|| ordinal.and_then(|_| earlier_name(scope, view)));
             let name = name.or_else(|| Some(default_name(scope.name(), declared.role?, ordinal)));
             self.add(view, &name.unwrap_or_default(), path, declared.clone(), ordinal, false);
         }
@@ -207,18 +210,10 @@ impl Layout {
 }
 
 /// The name that an unnamed node subnet already has. Its place among the others may have changed since it got it.
-fn earlier_name(scope: &impl SubnetScope, view: &View, ordinal: usize) -> Option<String> {
-    let taken: BTreeSet<_> =
-        scope.subnets().iter().filter_map(|(_, it)| Some(it.name.as_ref()?.to_lowercase())).collect();
-    let number = |id: &ResourceId| {
-        let number = id.name().rsplit('-').next()?.parse().ok()?;
-        id.name().eq_ignore_ascii_case(&default_name(scope.name(), Role::Node, Some(number))).then_some(number)
-    };
-    let unclaimed =
-        existing(view).into_iter().map(|(id, _)| id).filter(|id| !taken.contains(&id.name().to_lowercase()));
-    let numbered = unclaimed.filter_map(|id| Some((number(id)?, id)));
-    let ours_or_in_place = numbered.filter(|(number, id)| *number == ordinal || view.owns(id));
-    ours_or_in_place.min_by_key(|(number, _)| *number != ordinal).map(|(_, id)| id.name().into())
+fn earlier_name(scope: &impl SubnetScope, view: &View) -> Option<String> {
+    let (id, _) = view.children(&view.tenancy.anchor).into_iter().find(|(id, _)| view.recorded(id, UNNAMED))?;
+    let is_named = |subnet: &Subnet| subnet.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(id.name()));
+    (!scope.subnets().iter().any(|(_, subnet)| is_named(subnet))).then(|| id.name().into())
 }
 
 /// Each range of each subnet in Azure.

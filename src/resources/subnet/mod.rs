@@ -165,6 +165,9 @@ pub fn draft(scope: &impl SubnetScope, view: &View, layout: &Layout, draft: &mut
             json::set(&mut body, point.at, Some(serde_json::json!({ "id": target.as_str() })));
         }
         marks.extend(slot.defaulted.iter().map(|point| Key::default_of(point.at)));
+        let is_choice = |point: &Point| point.records_choice && slot.defaulted.iter().any(|it| it.at == point.at);
+        marks.extend(slot.attachments.iter().filter(|it| is_choice(it.point)).map(|it| it.point.choice_of(&it.id)));
+        marks.extend((slot.ordinal.is_some() && slot.declared.name.is_none()).then(|| layout::UNNAMED.into()));
         draft.named.extend(slot.wanted.iter().map(|(_, target)| target.clone()));
 
         let own_security_group = json::id(&body, WITNESS).or_else(|| json::id(view.peek(&slot.id)?, WITNESS));
