@@ -34,7 +34,7 @@ trustedNamespaces: []
 defaultPolicy: manage
 # How often each network is checked for drift.
 resync: 1m
-# How many objects are worked on at once.
+# How many passes run at once.
 concurrency: 32
 # The share of a subscription's ARM quota that aznet may use.
 quotaShare: 0.8
