@@ -36,6 +36,8 @@ pub struct Kind {
     pub removal: Removal,
     /// Large read-only parts of its body, which are dropped as soon as it is read.
     pub ballast: &'static [&'static str],
+    /// The further facets that a ledger may hold of a resource with this body. They last as long as it does.
+    pub marks: fn(&Value) -> Vec<String>,
     /// Why Azure would refuse to turn the first body into the second, if it would.
     pub objection: fn(Option<&Value>, &Value) -> Option<String>,
     /// Whether two siblings with these bodies cannot exist together.
@@ -70,6 +72,7 @@ impl Kind {
         folds: false,
         removal: Removal::UnlessUsed,
         ballast: &[],
+        marks: |_| Vec::new(),
         objection: |_, _| None,
         collides: |_, _| false,
         prepare: |_| (),

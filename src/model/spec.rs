@@ -94,6 +94,8 @@ pub struct Spec {
     /// Resources to finish first, besides those that the body refers to.
     pub after: Vec<ResourceId>,
     pub remedy: Option<Remedy>,
+    /// Whether it is wanted only for one last change, after which it is pruned.
+    pub is_leaving: bool,
 }
 
 impl Spec {
@@ -111,6 +113,7 @@ impl Spec {
             marks: Vec::new(),
             after: Vec::new(),
             remedy: None,
+            is_leaving: false,
         }
     }
 }

@@ -120,6 +120,7 @@ impl Preview {
 impl ResourcePreview {
     fn of(item: &Item) -> Option<Self> {
         let action = match (item.action, item.standing) {
+            _ if item.is_leaving => PreviewAction::Delete,
             (Action::Create, _) => PreviewAction::Create,
             (Action::Update, _) => PreviewAction::Change,
             (Action::Adopt, _) | (Action::Leave, Standing::Adopting) => PreviewAction::Adopt,
@@ -128,7 +129,7 @@ impl ResourcePreview {
             (Action::Leave, Standing::Owned) => PreviewAction::Unchanged,
             (Action::Leave, Standing::Absent | Standing::Unknown) => return None,
         };
-        let changes = item.visible_changes().map(|it| FieldChange {
+        let changes = item.visible_changes().filter(|_| !item.is_leaving).map(|it| FieldChange {
             field: it.field(),
             from: it.from.clone(),
             to: it.to.clone(),

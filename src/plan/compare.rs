@@ -52,6 +52,7 @@ pub fn compare(tasks: &mut Tasks, specs: Vec<Spec>) {
             }
         }
         if let Some(merge) = &task.merge {
+            task.item.is_leaving = spec.is_leaving && merge.foreign.is_empty();
             task.after = body::ids(&merge.body, spec.kind.references).into_iter().chain(spec.after.clone()).collect();
         }
         task.item.declared = true;

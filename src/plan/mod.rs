@@ -64,6 +64,8 @@ pub struct Item {
     pub provisioning_state: Option<String>,
     pub foreign_children: Vec<String>,
     pub action: Action,
+    /// Whether it is deleted once the action is done.
+    pub is_leaving: bool,
     pub changes: Vec<Change>,
     /// Why the action cannot be taken as things stand.
     pub obstacle: Option<String>,

@@ -144,7 +144,8 @@ fn recorded_keys(view: &View, task: &Task, actual: &Value) -> Vec<Key> {
     let id = &task.item.id;
     let merge = diff::merge(task.item.kind.fields, &json!({}), actual, &|facet| view.recorded(id, facet));
     let facets = merge.facets.into_iter().chain(merge.undone).chain([Key::EXISTS, Key::REVEALS].map(String::from));
-    let facets = facets.chain(tags::entries(actual).map(|(key, _)| tag_facet(key)));
+    let facets =
+        facets.chain((task.item.kind.marks)(actual)).chain(tags::entries(actual).map(|(key, _)| tag_facet(key)));
     facets.filter(|facet| view.recorded(id, facet)).map(|facet| view.key(id, &facet)).collect()
 }
 

@@ -49,6 +49,7 @@ impl<'a> Tasks<'a> {
             provisioning_state: actual.and_then(json::provisioning_state).map(Into::into),
             foreign_children: Vec::new(),
             action: Action::Leave,
+            is_leaving: false,
             changes: Vec::new(),
             obstacle: None,
         };

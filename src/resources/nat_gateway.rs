@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     Placement, is_ours_to_write, link, located, nearest_holder,
     public_ip::{self, Need, PublicIp},
-    subnet::{Asked, Layout, Point, Role, Siting},
+    subnet::{Asked, Layout, Point, Role, Siting, Slot},
     tagged, variant,
 };
-use crate::model::{Draft, Field, Key, Kind, ResourceId, View, json};
+use crate::model::{Draft, Field, Kind, ResourceId, Spec, View, json};
 
 /// A NAT gateway.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,33 +66,36 @@ pub static POINT: Point = Point {
     customary,
     suffix: "natgw",
     holds_claims: false,
-    records_choice: true,
+    possible_defaults: Some(possible_defaults),
 };
 
 fn customary(siting: &Siting) -> Option<ResourceId> {
-    let Siting { stem, slot, .. } = siting;
-    let name = match (slot.declared.role.filter(|_| !slot.has_ipv6())?, slot.ordinal) {
-        (Role::Cluster, _) => format!("{stem}-natgw"),
-        (Role::Node, Some(ordinal)) => return Some(numbered(siting, ordinal)),
-        (Role::Node, None) => format!("{stem}-node-natgw"),
+    let Siting { view, slot, slots, .. } = *siting;
+    let ending = match (slot.declared.role.filter(|_| !slot.has_ipv6())?, slot.ordinal) {
+        (Role::Cluster, _) => "natgw".into(),
+        (Role::Node, Some(ordinal)) => format!("node-natgw-{ordinal}"),
+        (Role::Node, None) => "node-natgw".into(),
         (Role::ControlPlane | Role::Bastion, _) => return None,
     };
-    Some((POINT.named)(siting, &name))
+    let id = ending_in(siting, &ending);
+    // A node subnet that is put in front of another must not take its gateway.
+    let is_bare = slot.ordinal.is_some() && view.peek(&slot.id).and_then(|body| POINT.found(body)).is_none();
+    let has_it = |other: &Slot| view.peek(&other.id).is_some() && POINT.was_chosen(view, &other.id, &id);
+    Some(if is_bare && slots.iter().any(has_it) { spare(siting) } else { id })
 }
 
-/// A subnet's place among the node subnets can change. It keeps the gateway that it got, and takes nobody else's.
-fn numbered(siting: &Siting, ordinal: usize) -> ResourceId {
-    let Siting { stem, view, slot, .. } = *siting;
-    let in_place = |ordinal| (POINT.named)(siting, &format!("{stem}-node-natgw-{ordinal}"));
-    let (customary, spare) = (in_place(ordinal), (POINT.named)(siting, &format!("{stem}-{}-natgw", slot.id.name())));
-    let found = view.peek(&slot.id).and_then(|subnet| POINT.found(subnet));
-    let was_chosen = |id: &ResourceId| view.recorded(&slot.id, &POINT.choice_of(id));
-    let earlier =
-        || found.clone().into_iter().chain([spare.clone()]).chain((1..=MAX_ORDINAL).map(in_place)).find(was_chosen);
-    let users = view.peek(&customary).filter(|_| view.owns(&customary)).map(|body| json::ids(body, KIND.users));
-    let is_taken = users.is_some_and(|users| !users.is_empty() && !users.contains(&slot.id));
-    let earlier = view.recorded(&slot.id, &Key::default_of(POINT.at)).then(earlier).flatten();
-    earlier.unwrap_or(if is_taken { spare } else { customary })
+fn ending_in(siting: &Siting, ending: &str) -> ResourceId {
+    (POINT.named)(siting, &format!("{}-{ending}", siting.stem))
+}
+
+fn spare(siting: &Siting) -> ResourceId {
+    ending_in(siting, &format!("{}-{}", siting.slot.id.name(), POINT.suffix))
+}
+
+fn possible_defaults(siting: &Siting) -> Vec<ResourceId> {
+    let numbered = (1..=MAX_ORDINAL).map(|ordinal| format!("node-natgw-{ordinal}"));
+    let endings = ["natgw".into(), "node-natgw".into()].into_iter().chain(numbered);
+    endings.map(|ending| ending_in(siting, &ending)).chain([spare(siting)]).collect()
 }
 
 pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut Draft) {
@@ -108,7 +111,7 @@ pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut D
         let predecessor = predecessor(view, layout, &need.id).filter(|_| is_ours);
         if let Some(id) = &predecessor {
             let emptied = models::NatGateway { resource: located(scope), ..Default::default() };
-            draft.specs.push(tagged(scope, &KIND, id.clone(), &shared.path, emptied));
+            draft.specs.push(Spec { is_leaving: true, ..tagged(scope, &KIND, id.clone(), &shared.path, emptied) });
         }
         public_ip::draft(scope, view, need, is_ours, draft);
         let model = models::NatGateway {

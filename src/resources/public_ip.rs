@@ -60,6 +60,8 @@ pub struct Need<'a> {
     pub declared: &'a PublicIp,
     /// Whether aznet chose the name, and the resource does not use that address yet.
     pub is_new_default: bool,
+    /// The default, where the spec names none and another is attached. It stays, since its address cannot be had again.
+    pub displaced: Option<ResourceId>,
     /// Empty for all that the region has.
     pub zones: &'a [String],
     pub edge_zone: Option<models::ExtendedLocation>,
@@ -79,11 +81,13 @@ impl<'a> Need<'a> {
         let named = |name: &str| group.network("publicIPAddresses", name);
         let chosen = declared.name.as_deref().map(named).or(attached);
         let is_new_default = chosen.is_none();
+        let displaced = (declared.name.is_none() && !is_new_default).then(|| named(default));
         Self {
             id: chosen.unwrap_or(named(default)),
             path,
             declared,
             is_new_default,
+            displaced,
             zones: &[],
             edge_zone: None,
             default_label: None,
@@ -96,6 +100,7 @@ pub fn draft(scope: &impl Placement, view: &View, need: Need, is_user_ours: bool
     if !is_user_ours {
         return draft.named.extend(need.declared.name.is_some().then_some(need.id));
     }
+    draft.named.extend(need.displaced.clone());
     let (id, standing) = (&need.id, view.standing(&need.id));
     if need.is_new_default && standing == Standing::Foreign {
         let why = format!("would be the default, but is foreign. Name it or another in {}", need.path);

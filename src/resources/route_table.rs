@@ -12,7 +12,7 @@ use super::{
     subnet::{Asked, Layout, Point, Role, Siting},
     tagged, variant,
 };
-use crate::model::{Draft, Field, Kind, ResourceId, Standing, View, json};
+use crate::model::{Draft, Field, Kind, Presence, ResourceId, Standing, View, json};
 
 /// A route table. Subnets that name the same one share it and all their routes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -90,7 +90,7 @@ pub static POINT: Point = Point {
     customary,
     suffix: "routetable",
     holds_claims: false,
-    records_choice: false,
+    possible_defaults: None,
 };
 
 pub fn default_name(stem: &str, role: Role) -> Option<String> {
@@ -116,6 +116,16 @@ fn customary(siting: &Siting) -> Option<ResourceId> {
 pub fn draft(scope: &impl Placement, view: &View, layout: &Layout, draft: &mut Draft) {
     for shared in layout.shared(&POINT) {
         let declarations = || shared.slots.iter().map(|slot| &slot.declared.route_table);
+        // Nothing declares it any more, but a subnet still follows its routes. Without a spec it stays as it is.
+        let is_ours = |route: &Value| {
+            view.recorded(shared.id, &format!("{ROUTES}/{}", json::text(route, "/name").unwrap_or_default()))
+        };
+        if shared.presence == Presence::Ignore
+            && declarations().all(|declared| *declared == RouteTable::default())
+            && view.peek(shared.id).is_some_and(|body| json::items(body, ROUTES).iter().any(is_ours))
+        {
+            continue;
+        }
         let mut names = BTreeSet::new();
         let routes = declarations().flat_map(|declared| &declared.routes);
         let properties = models::RouteTablePropertiesFormat {

@@ -145,7 +145,7 @@ pub static POINT: Point = Point {
     customary: |siting| Some((POINT.named)(siting, &default_name(siting.stem, siting.slot.declared.role?)?)),
     suffix: "nsg",
     holds_claims: true,
-    records_choice: false,
+    possible_defaults: None,
 };
 
 pub fn default_name(stem: &str, role: Role) -> Option<String> {

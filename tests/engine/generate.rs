@@ -160,4 +160,8 @@ pub fn extend(manifest: &mut Value, rng: &mut Rng, frozen: u64, first: u8) {
     });
     json_patch::merge(&mut manifest["spec"], &patch);
     *manifest = without_nulls(manifest.take());
+    // The address then moves from one gateway to the next.
+    if let Some(gateway) = subnets(manifest)[0].get_mut("natGateway").filter(|_| frozen.bool()) {
+        gateway["ip"] = json!({ "name": format!("{name}-egress") });
+    }
 }

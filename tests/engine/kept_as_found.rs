@@ -117,3 +117,54 @@ async fn nothing_is_pruned_when_a_vnet_that_is_said_to_exist_goes_missing() {
     rig.delete(&manifest).await;
     assert_eq!(inventory(&rig.sim), ["net-rg"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_default_gateway_and_address_outlast_a_swap_by_hand() {
+    let (mut rig, subnet) = (Rig::new(), id("virtualNetworks/c1-vnet/subnets/c1-node-subnet"));
+    rig.apply(&public()).await;
+    let (gateway, address) = (id("natGateways/theirs"), id("publicIPAddresses/theirs"));
+    seed(&rig.sim, &gateway, json!({ "sku": { "name": "Standard" } }));
+    seed(
+        &rig.sim,
+        &address,
+        json!({ "sku": { "name": "Standard" }, "properties": { "publicIPAllocationMethod": "Static" } }),
+    );
+    rewrite(&rig.sim, &subnet, |body| body["properties"]["natGateway"] = json!({ "id": gateway }));
+    rewrite(&rig.sim, &id("loadBalancers/c1-public-lb"), |body| {
+        body["properties"]["frontendIPConfigurations"][0]["properties"]["publicIPAddress"] = json!({ "id": address });
+    });
+    // Writing out the implied subnet would give a new one another default.
+    let manifest = edited(public(), json!({ "subnets": [{ "name": "c1-node-subnet", "role": "node" }] }));
+    rig.apply(&manifest).await;
+    assert_eq!(rig.sim.get(&subnet).unwrap()["properties"]["natGateway"]["id"], gateway);
+    rewrite(&rig.sim, &subnet, |body| drop(body["properties"].as_object_mut().unwrap().remove("natGateway")));
+    rig.apply(&manifest).await;
+    assert_eq!(rig.sim.get(&subnet).unwrap()["properties"]["natGateway"]["id"], id("natGateways/c1-node-natgw"));
+    assert!(writes(&rig.sim, 0).iter().all(|write| !write.starts_with("DELETE")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_control_plane_keeps_its_routes_when_the_nodes_table_is_renamed() {
+    let (mut rig, routes) =
+        (Rig::new(), json!([{ "name": "out", "addressPrefix": "0.0.0.0/0", "nextHopType": "None" }]));
+    for name in ["rt", "rt2"] {
+        let nodes = json!({ "name": "web", "role": "node", "routeTable": { "name": name, "routes": routes } });
+        let status = rig
+            .apply(&edited(public(), json!({ "subnets": [{ "name": "cp", "role": "control-plane" }, nodes] })))
+            .await;
+        let table = &status["networkSpec"]["subnets"][0]["routeTable"];
+        assert_eq!((&table["name"], &table["routes"]), (&json!("rt"), &routes));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_subnet_in_use_that_is_removed_and_put_back_keeps_its_defaults() {
+    let (mut rig, unnamed, gpu) = (Rig::new(), json!({ "role": "node" }), json!({ "name": "gpu", "role": "node" }));
+    let with = |subnets| edited(public(), json!({ "subnets": subnets }));
+    rig.apply(&with(json!([unnamed]))).await;
+    seed_nic(&rig.sim, &id("virtualNetworks/c1-vnet/subnets/c1-node-subnet-1"));
+    let status = rig.apply(&with(json!([gpu, unnamed]))).await;
+    let before = rig.sim.request_count();
+    assert!(!rig.drive(&scope(&with(json!([gpu]))), Goal::Converge).await.is_settled());
+    assert_eq!((rig.apply(&with(json!([gpu, unnamed]))).await, writes(&rig.sim, before)), (status, vec![]));
+}

@@ -19,8 +19,9 @@ pub struct Point {
     pub suffix: &'static str,
     /// Whether it records our claim on a subnet in a foreign vnet.
     pub holds_claims: bool,
-    /// Whether the ledger says which default a subnet got, because an edit elsewhere can change what it would get.
-    pub records_choice: bool,
+    /// Every default that a subnet may have got, for a kind whose replacement would cost an address. The ledger then
+    /// says which it was, because other edits change what `customary` gives.
+    pub possible_defaults: Option<fn(&Siting) -> Vec<ResourceId>>,
 }
 
 pub struct Asked<'a> {
@@ -54,14 +55,26 @@ impl Point {
         asked.id.and_then(|id| id.parse().ok()).or_else(|| Some((self.named)(siting, asked.name?)))
     }
 
-    /// The facet that says "aznet chose this one".
-    pub fn choice_of(&self, chosen: &ResourceId) -> String {
-        Key::default_of(&format!("{}/{}", self.at, chosen.name()))
+    /// Whether the ledger says that aznet chose this one for the subnet.
+    pub fn was_chosen(&self, view: &View, subnet: &ResourceId, id: &ResourceId) -> bool {
+        view.recorded(subnet, &choice_of(self.at, id))
+    }
+
+    fn earlier_default(&self, siting: &Siting) -> Option<ResourceId> {
+        let (Siting { view, slot, .. }, possible) = (siting, self.possible_defaults?);
+        let was_chosen = |id: &ResourceId| self.was_chosen(view, &slot.id, id);
+        let found = view.peek(&slot.id).and_then(|body| self.found(body));
+        found.filter(was_chosen).or_else(|| possible(siting).into_iter().find(was_chosen))
     }
 
     pub fn found(&self, subnet: &serde_json::Value) -> Option<ResourceId> {
         json::id(json::get(subnet, self.at)?, "/id")
     }
+}
+
+/// The facet that says "aznet chose this one" of the attachment at `at`.
+pub fn choice_of(at: &str, chosen: &ResourceId) -> String {
+    Key::default_of(&format!("{at}/{}", chosen.name()))
 }
 
 /// Subnets on which Azure refuses an ordinary security group.
@@ -78,6 +91,7 @@ struct Choice {
     attachment: Option<Attachment>,
     wanted: Option<ResourceId>,
     defaulted: bool,
+    default: Option<ResourceId>,
     finding: Option<Finding>,
 }
 
@@ -94,7 +108,7 @@ pub fn resolve(scope: &impl SubnetScope, view: &View, layout: &mut Layout) {
             let slot = &mut layout.slots[index];
             slot.attachments.extend(choice.attachment);
             slot.wanted.extend(choice.wanted.map(|id| (*point, id)));
-            slot.defaulted.extend(choice.defaulted.then_some(*point));
+            slot.defaulted.extend(choice.defaulted.then_some((*point, choice.default)));
             layout.findings.extend(choice.finding);
         }
     }
@@ -118,12 +132,18 @@ fn on_ours(point: &'static Point, siting: &Siting, vnet_is_ours: bool) -> Choice
     let holds_claim = point.holds_claims && !vnet_is_ours && !reserved && (actual.is_none() || was_declared);
     let needed = asked.has_content || holds_claim;
     let own_name = || (point.named)(siting, &format!("{}-{}-{}", siting.stem, slot.id.name(), point.suffix));
-    let default = (point.customary)(siting).or_else(|| (needed || was_default).then(own_name));
+    let earlier = was_default.then(|| point.earlier_default(siting)).flatten();
+    let default = earlier.or_else(|| (point.customary)(siting)).or_else(|| (needed || was_default).then(own_name));
 
     if let Some(found) = actual.and_then(|body| point.found(body)).filter(|_| !was_declared) {
         let implied = default.as_ref() == Some(&found) && view.standing(&found).is_ours();
         let presence = if implied { Presence::Create } else { Presence::Ignore };
-        return Choice { attachment: attach(&found, presence), defaulted: was_default || implied, ..Choice::default() };
+        return Choice {
+            attachment: attach(&found, presence),
+            defaulted: was_default || implied,
+            default,
+            ..Choice::default()
+        };
     }
     let is_new = actual.is_none() && !view.recorded(&slot.id, Key::EXISTS);
     let Some(default) = default.filter(|_| is_new || was_default || needed) else { return Choice::default() };
@@ -136,7 +156,13 @@ fn on_ours(point: &'static Point, siting: &Siting, vnet_is_ours: bool) -> Choice
         );
         Finding::about(point.kind, &default, Severity::Halt, Reason::DefaultNameTaken, &why)
     });
-    Choice { attachment: attach(&default, Presence::Create), wanted: Some(default), defaulted: true, finding }
+    Choice {
+        attachment: attach(&default, Presence::Create),
+        wanted: Some(default.clone()),
+        defaulted: true,
+        default: Some(default),
+        finding,
+    }
 }
 
 /// Nothing is made for a foreign subnet. What it declares is compared with what is really attached.
@@ -156,7 +182,7 @@ fn on_foreign(point: &'static Point, siting: &Siting) -> Choice {
         let why = format!("is foreign and lacks the {} that {}.{} fills", point.kind.noun, slot.path, point.field);
         Finding::about(&KIND, &slot.id, Severity::Stuck, Reason::ForeignDiffers, &why).of(point.kind)
     });
-    Choice { attachment, wanted, defaulted: false, finding }
+    Choice { attachment, wanted, finding, ..Choice::default() }
 }
 
 /// One resource and the subnets that it is attached to.

@@ -35,8 +35,8 @@ pub struct Slot {
     pub attachments: Vec<Attachment>,
     /// The attachments to enforce, or on a foreign subnet to compare.
     pub wanted: Vec<(&'static Point, ResourceId)>,
-    /// The points at which the attachment is aznet's choice.
-    pub defaulted: Vec<&'static Point>,
+    /// The points at which the attachment is aznet's choice, with that choice. Someone may have attached another since.
+    pub defaulted: Vec<(&'static Point, Option<ResourceId>)>,
 }
 
 impl Slot {

@@ -132,6 +132,7 @@ pub static KIND: Kind = Kind {
     users: USERS,
     folds: true,
     removal: Removal::OnceUnused,
+    marks,
     objection,
     collides: |one, other| ranges(one).iter().any(|a| ranges(other).iter().any(|b| overlap(a, b))),
     prepare,
@@ -156,6 +157,16 @@ pub fn ranges(body: &Value) -> Vec<IpNet> {
     if many.is_empty() { json::ranges(body, &[ONE_RANGE]) } else { many }
 }
 
+fn marks(body: &Value) -> Vec<String> {
+    let mut marks = vec![Key::default_of(Key::EXISTS), layout::UNNAMED.into()];
+    for reference in KIND.references {
+        let at = reference.trim_end_matches("/id");
+        marks.push(Key::default_of(at));
+        marks.extend(json::id(body, reference).map(|attached| attachment::choice_of(at, &attached)));
+    }
+    marks
+}
+
 pub fn draft(scope: &impl SubnetScope, view: &View, layout: &Layout, draft: &mut Draft) {
     draft.findings.extend(layout.findings.iter().cloned());
     for slot in &layout.slots {
@@ -164,9 +175,11 @@ pub fn draft(scope: &impl SubnetScope, view: &View, layout: &Layout, draft: &mut
         for (point, target) in &slot.wanted {
             json::set(&mut body, point.at, Some(serde_json::json!({ "id": target.as_str() })));
         }
-        marks.extend(slot.defaulted.iter().map(|point| Key::default_of(point.at)));
-        let is_choice = |point: &Point| point.records_choice && slot.defaulted.iter().any(|it| it.at == point.at);
-        marks.extend(slot.attachments.iter().filter(|it| is_choice(it.point)).map(|it| it.point.choice_of(&it.id)));
+        for (point, default) in &slot.defaulted {
+            marks.push(Key::default_of(point.at));
+            marks.extend(point.possible_defaults.and(default.as_ref()).map(|id| attachment::choice_of(point.at, id)));
+            draft.named.extend(default.clone());
+        }
         marks.extend((slot.ordinal.is_some() && slot.declared.name.is_none()).then(|| layout::UNNAMED.into()));
         draft.named.extend(slot.wanted.iter().map(|(_, target)| target.clone()));
 
