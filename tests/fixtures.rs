@@ -196,7 +196,7 @@ pub fn endpoint(name: &str) -> Value {
     json!({ "name": name, "privateLinkServiceConnections": [{ "privateLinkServiceID": storage(), "groupIDs": ["blob"] }] })
 }
 
-/// One resource of every kind, beside what [`seed_neighbours`] makes.
+/// One resource of every kind but one, beside what [`seed_neighbours`] makes.
 pub fn everything() -> Value {
     let (mut manifest, mut endpoint) = (small(), endpoint("files"));
     endpoint["applicationSecurityGroups"] = json!([id_in("hub-rg", "applicationSecurityGroups/web")]);
@@ -212,6 +212,16 @@ pub fn everything() -> Value {
     subnets(&mut manifest)[0]["role"] = json!("control-plane");
     json_patch::merge(&mut subnets(&mut manifest)[1], &json!({ "role": "node", "privateEndpoints": [endpoint] }));
     manifest
+}
+
+/// Has an AAAA record, the one kind that [`everything`] cannot have beside its A record.
+pub fn ipv6_api_server() -> Value {
+    let network = json!({
+        "vnet": { "cidrBlocks": ["10.0.0.0/8", "fd00::/48"] },
+        "subnets": [{ "name": "cp", "role": "cluster", "cidrBlocks": ["10.0.0.0/24", "fd00::/64"] }],
+        "apiServerLB": { "type": "Internal", "frontendIPs": [{ "privateIP": "fd00::9" }] },
+    });
+    edited(public(), network)
 }
 
 /// One of many copies of [`small`], each in its own group.

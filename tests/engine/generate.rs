@@ -160,8 +160,16 @@ pub fn extend(manifest: &mut Value, rng: &mut Rng, frozen: u64, first: u8) {
     });
     json_patch::merge(&mut manifest["spec"], &patch);
     *manifest = without_nulls(manifest.take());
+    let (names_address, is_ipv6) = (frozen.bool(), frozen.bool());
     // The address then moves from one gateway to the next.
-    if let Some(gateway) = subnets(manifest)[0].get_mut("natGateway").filter(|_| frozen.bool()) {
+    if let Some(gateway) = subnets(manifest)[0].get_mut("natGateway").filter(|_| names_address) {
         gateway["ip"] = json!({ "name": format!("{name}-egress") });
+    }
+    // A guest cannot give its vnet an IPv6 range.
+    let network = &mut manifest["spec"]["networkSpec"];
+    if network["apiServerLB"]["type"] == "Internal" && network["vnet"].get("cidrBlocks").is_some() && is_ipv6 {
+        network["vnet"]["cidrBlocks"].as_array_mut().unwrap().push(json!("fd00::/48"));
+        network["apiServerLB"]["frontendIPs"] = json!([{ "privateIP": "fd00::9" }]);
+        subnets(manifest).last_mut().unwrap()["cidrBlocks"].as_array_mut().unwrap().push(json!("fd00::/64"));
     }
 }

@@ -201,7 +201,7 @@ async fn a_frontend_can_be_dropped_straight_after_its_load_balancer_is_made() {
     assert_eq!(rig.sim.get(&id("publicIPAddresses/pip-c1-node-outbound-3")), None);
 }
 
-/// The crash sweep, the roles' test and others take [`everything`], and the simulation takes generated networks.
+/// The simulation takes generated networks, and the crash sweep the two fixtures.
 #[tokio::test(start_paused = true)]
 async fn the_networks_that_the_suites_use_hold_every_registered_kind() {
     let generated = (0..20).map(|seed| {
@@ -210,26 +210,19 @@ async fn the_networks_that_the_suites_use_hold_every_registered_kind() {
         super::generate::extend(&mut manifest, rng, seed, 0);
         manifest
     });
-    for manifests in [generated.collect(), vec![everything()]] {
+    for manifests in [generated.collect(), vec![everything(), ipv6_api_server()]] {
         let mut missing: Vec<_> = KINDS.iter().map(|kind| kind.arm_type).collect();
         for manifest in manifests {
             let items = rig().drive(&scope(&manifest), Goal::Converge).await.plan.items;
             missing.retain(|arm_type| items.iter().all(|it| it.kind.arm_type != *arm_type || !it.standing.is_ours()));
         }
-        // It takes the place of the A record, whose code it shares, and has the test below.
-        assert_eq!(missing, ["Microsoft.Network/privateDnsZones/AAAA"]);
+        assert_eq!(missing, [""; 0]);
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_ipv6_api_server_gets_an_aaaa_record() {
-    let network = json!({
-        "vnet": { "cidrBlocks": ["10.0.0.0/8", "fd00::/48"] },
-        "subnets": [{ "name": "cp", "role": "control-plane", "cidrBlocks": ["10.0.0.0/24", "fd00::/64"] }],
-        "apiServerLB": { "type": "Internal", "frontendIPs": [{ "privateIP": "fd00::9" }] },
-    });
-    let (mut rig, manifest, record) =
-        (Rig::new(), edited(public(), network), id("privateDnsZones/c1.capz.io/AAAA/apiserver"));
+    let (mut rig, manifest, record) = (Rig::new(), ipv6_api_server(), id("privateDnsZones/c1.capz.io/AAAA/apiserver"));
     for _ in ["made", "restored"] {
         rig.apply(&manifest).await;
         assert_eq!(rig.sim.get(&record).unwrap()["properties"]["aaaaRecords"], json!([{ "ipv6Address": "fd00::9" }]));

@@ -38,9 +38,9 @@ fn stages() -> [Value; 2] {
     [created, edited]
 }
 
-/// Creates, edits and deletes, and kills the operator at write number `point` of each, before it sees the reply.
+/// Applies each manifest and then deletes, and kills the operator at write number `point` of each, before it sees the reply.
 /// Returns the state after each and the most writes that one took.
-fn life(point: usize) -> (Vec<String>, usize) {
+fn life(manifests: &[Value], point: usize) -> (Vec<String>, usize) {
     let mut world = World::idle();
     seed_neighbours(&world.sim);
     let (written, victim) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
@@ -53,9 +53,9 @@ fn life(point: usize) -> (Vec<String>, usize) {
         }
     });
     let (mut states, mut most) = (Vec::new(), 0);
-    for stage in stages().map(Some).into_iter().chain([None]) {
+    for stage in manifests.iter().map(Some).chain([None]) {
         world.operator = None;
-        match &stage {
+        match stage {
             Some(manifest) => world.apply(manifest),
             None => world.begin_deleting("c1"),
         }
@@ -84,18 +84,23 @@ fn life(point: usize) -> (Vec<String>, usize) {
 
 #[test]
 fn a_crash_after_any_write_ends_as_a_clean_run_does() {
-    let (clean, writes) = life(0);
+    sweep(&stages());
+    sweep(&[ipv6_api_server()]);
+}
+
+fn sweep(manifests: &[Value]) {
+    let (clean, writes) = life(manifests, 0);
     eprintln!("crash points: {writes}");
     let points = Mutex::new(1..=writes);
     let next = || points.lock().unwrap().next();
-    let sweep = || {
+    let work = || {
         while let Some(point) = next() {
-            for (crashed, clean) in life(point).0.iter().zip(&clean) {
+            for (crashed, clean) in life(manifests, point).0.iter().zip(&clean) {
                 assert_eq!(crashed.lines().zip(clean.lines()).find(|(one, other)| one != other), None, "point {point}");
             }
         }
     };
-    std::thread::scope(|scope| (0..10).for_each(|_| drop(scope.spawn(sweep))));
+    std::thread::scope(|scope| (0..10).for_each(|_| drop(scope.spawn(work))));
 }
 
 #[test]
