@@ -94,7 +94,7 @@ impl SecurityRule {
 }
 
 pub trait SecurityGroupScope: SubnetScope {
-    /// The port to open on the control plane's subnet, if there is a control plane and its port is known.
+    /// The port to open on the control plane's subnet, if it is known.
     fn api_server_port(&self, view: &View) -> Option<u16>;
 }
 

@@ -72,9 +72,7 @@ fn add_control_plane(scope: &ClusterScope, view: &View, layout: &Layout, network
     let host =
         zone.map(|zone| private_dns::host(&zone)).or(found.public_host).filter(|_| observed.api_server_lb.is_some());
     let declared = &spec.control_plane_endpoint;
-    let stated = scope.balancers().frontend_port.or(scope.api_server_port);
-    let by_default = (!spec.has_control_plane()).then_some(load_balancer::DEFAULT_API_SERVER_PORT);
-    let port = stated.or_else(|| Some(load_balancer::ports(scope, view)?.frontend)).or(by_default);
+    let port = scope.balancers().frontend_port.or_else(|| Some(load_balancer::ports(scope, view)?.frontend));
     if let (Some(host), Some(_)) = (declared.host.clone().or(host), port) {
         network.control_plane_endpoint = Endpoint { host: Some(host), port };
     }

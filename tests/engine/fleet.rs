@@ -36,8 +36,11 @@ async fn fleet(rig: &mut Rig, size: usize) -> Vec<Session> {
         sessions.push(std::mem::take(&mut rig.session));
     }
     // Attaching the security groups and the table moved their etags. A first check reads those, and needs no pass.
+    let before = rig.sim.request_count();
     let (requests, changed) = check_all(rig, &mut sessions).await;
     assert!(requests <= 3 * size + 16 && changed.is_empty(), "{requests} {changed:?}");
+    let is_attached = |path: &str| path.contains("/networkSecurityGroups/") || path.contains("/routeTables/");
+    assert_eq!(rig.sim.requests_since(before).iter().filter(|request| is_attached(&request.path)).count(), 3 * size);
     sessions
 }
 

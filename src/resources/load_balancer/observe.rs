@@ -53,20 +53,21 @@ pub fn observe(scope: &impl LoadBalancerScope, view: &View, layout: &Layout) -> 
     observed
 }
 
+pub fn frontend(view: &View, group: &ResourceId, body: &Value) -> Frontend {
+    Frontend {
+        name: json::string(body, "/name"),
+        private_ip: json::string(body, PRIVATE_ADDRESS),
+        public_ip: json::id(body, PUBLIC_ADDRESS).map(|id| public_ip::observe(view, group, &id)).unwrap_or_default(),
+    }
+}
+
 fn one(view: &View, group: &ResourceId, design: &Design, body: &Value) -> LoadBalancer {
     let frontends: Vec<_> =
         design.frontends.iter().filter_map(|frontend| member(body, FRONTENDS, &frontend.name)).collect();
-    let frontend = |frontend: &&Value| Frontend {
-        name: json::string(frontend, "/name"),
-        private_ip: json::string(frontend, PRIVATE_ADDRESS),
-        public_ip: json::id(frontend, PUBLIC_ADDRESS)
-            .map(|id| public_ip::observe(view, group, &id))
-            .unwrap_or_default(),
-    };
     let placed = |frontend: &&Value| {
         json::strings(json::id(frontend, PUBLIC_ADDRESS).and_then(|id| view.peek(&id)).unwrap_or(frontend), "/zones/*")
     };
-    let frontend_ips: Vec<_> = frontends.iter().map(frontend).collect();
+    let frontend_ips: Vec<_> = frontends.iter().map(|it| frontend(view, group, it)).collect();
     // The field is frozen, so it shows the declared zones that Azure has and not those that Azure added.
     let mut availability_zones = design.declared.availability_zones.clone();
     availability_zones.retain(|zone| frontends.iter().all(|frontend| placed(frontend).contains(zone)));

@@ -24,14 +24,16 @@ impl Default for Ports {
 }
 
 /// Where nothing states the port, a load balancer keeps the one that it has: a Cluster may not have claimed the
-/// object yet. `None` without an API server, or while that load balancer cannot be read.
+/// object yet. `None` while that load balancer cannot be read.
 pub fn ports(scope: &impl LoadBalancerScope, view: &View) -> Option<Ports> {
     let declared = scope.balancers();
-    let id = id_of(scope, declared.api_server?);
-    let backend = match (declared.backend_port, view.get(&id)) {
+    let backend = match (declared.backend_port, declared.api_server.map(|lb| id_of(scope, lb))) {
         (Some(stated), _) => stated,
-        (None, Seen::Unknown) => return None,
-        (None, seen) => seen.body().and_then(|body| served(view, &id, body)).unwrap_or(DEFAULT_API_SERVER_PORT),
+        (None, None) => DEFAULT_API_SERVER_PORT,
+        (None, Some(id)) => match view.get(&id) {
+            Seen::Unknown => return None,
+            seen => seen.body().and_then(|body| served(view, &id, body)).unwrap_or(DEFAULT_API_SERVER_PORT),
+        },
     };
     Some(Ports { frontend: declared.frontend_port.unwrap_or(backend), backend })
 }

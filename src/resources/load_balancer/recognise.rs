@@ -4,16 +4,13 @@ use serde_json::Value;
 
 use super::{
     AdditionalPort, DEFAULT_API_SERVER_PORT, FRONTENDS, Facing, IDLE_TIMEOUT, LoadBalancer, OUTBOUND_RULES, POOLS,
-    PRIVATE_ADDRESS, PUBLIC_ADDRESS, RULES,
+    PRIVATE_ADDRESS, RULES,
     body::{API_RULE, DEFAULT_IDLE_MINUTES, OUTBOUND_RULE},
-    declared::{BackendPool, Frontend},
+    declared::BackendPool,
     design::Purpose,
-    member,
+    member, observe,
 };
-use crate::{
-    model::{ResourceId, View, json, tags},
-    resources::public_ip,
-};
+use crate::model::{ResourceId, View, json, tags};
 
 const FRONTEND: &str = "/properties/frontendIPConfiguration/id";
 const PORT: &str = "/properties/frontendPort";
@@ -62,13 +59,6 @@ fn api_frontend(body: &Value) -> Option<&Value> {
 fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recognised> {
     let (rule, group) = (member(main, RULES, API_RULE)?, json::id(main, "/id")?.group());
     let frontends: Vec<_> = [api_frontend(main)?].into_iter().chain(beside.and_then(api_frontend)).collect();
-    let declared = |frontend: &&Value| Frontend {
-        name: json::string(frontend, "/name"),
-        private_ip: json::string(frontend, PRIVATE_ADDRESS),
-        public_ip: json::id(frontend, PUBLIC_ADDRESS)
-            .map(|id| public_ip::observe(view, &group, &id))
-            .unwrap_or_default(),
-    };
     let port = |rule: &Value| u16::try_from(json::integer(rule, PORT)?).ok();
     // Declaring any other rule would change it.
     let is_alike = |other: &&Value| {
@@ -82,7 +72,7 @@ fn api_server(view: &View, main: &Value, beside: Option<&Value>) -> Option<Recog
     let additional = |rule: &Value| Some(AdditionalPort { name: json::string(rule, "/name")?, port: port(rule)? });
     let api_server = LoadBalancer {
         r#type: json::get(frontends[0], PRIVATE_ADDRESS).map(|_| Facing::Internal),
-        frontend_ips: frontends.iter().map(declared).collect(),
+        frontend_ips: frontends.iter().map(|it| observe::frontend(view, &group, it)).collect(),
         availability_zones: frontends.iter().flat_map(|frontend| json::strings(frontend, "/zones/*")).collect(),
         ..outline(main, Some(rule))
     };
