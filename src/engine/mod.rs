@@ -10,6 +10,7 @@ mod outgoing;
 mod queue;
 mod rationed;
 mod reading;
+mod unseen;
 mod versions;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
@@ -24,6 +25,7 @@ use self::{
     backoff::Backoff,
     observe::{Observations, REPLICATION_LAG},
     queue::Queue,
+    unseen::Unseen,
     versions::Versions,
 };
 use crate::{
@@ -49,11 +51,12 @@ pub struct Session {
     observations: Observations,
     /// Boxed, since a map sets aside room for eleven values at a time.
     running: BTreeMap<ResourceId, Box<Running>>,
+    unseen: Unseen,
     queue: Queue,
     backoff: Backoff,
     /// Passes in a row that could only wait.
     idle_passes: u32,
-    /// Until then, a create whose fate nobody knows may still come to light.
+    /// Until then, a create by an earlier process may still come to light.
     in_doubt_until: Option<Instant>,
     /// Set while nothing is left to do.
     versions: Option<Versions>,
@@ -128,6 +131,7 @@ impl Session {
                 disowned,
                 fulfilled,
                 brief_cuts,
+                may_have_created,
                 ..Memory::default()
             },
             in_doubt_until,
@@ -255,10 +259,7 @@ impl Session {
         self.queue.end_pass();
         self.memory.in_flight = self.running.keys().cloned().collect();
         self.backoff.report(&mut plan);
-        let is_in_doubt = self
-            .in_doubt_until
-            .is_some_and(|until| Instant::now() < until);
-        if goal == Goal::Delete && plan.is_settled() && is_in_doubt {
+        if goal == Goal::Delete && plan.is_settled() && self.is_in_doubt() {
             let message =
                 "a create may have been cut short, and Azure can take a moment to show it".into();
             plan.findings
@@ -309,6 +310,11 @@ impl Session {
     async fn plan(&mut self, arm: &Arm, scope: &dyn Scope, goal: Goal) -> Plan {
         self.memory.in_flight = self.running.keys().cloned().collect();
         self.memory.refused = self.backoff.refused();
+        let running = self.running.values().map(|it| &it.write.effect);
+        let creating = running
+            .filter(|it| it.action == Action::Create)
+            .map(|it| &it.id);
+        self.memory.unseen = creating.chain(self.unseen.current()).cloned().collect();
         let mut plan = self.observations.plan(arm, scope, goal, &self.memory).await;
         self.backoff.review(&mut plan, &self.memory.in_flight);
         if plan.observed.is_some() {
@@ -318,6 +324,9 @@ impl Session {
             self.memory.disowned = disowned.map(|it| it.id.clone()).collect();
             self.memory.once_owned = remembered.iter().map(|it| it.id.clone()).collect();
             self.memory.claims = plan.claims.clone();
+            self.unseen.update(&plan.unseen, scope.kinds());
+            // A ledger that could not be read may record more.
+            self.memory.may_have_created &= plan.is_partial && self.is_in_doubt();
             self.memory.keys = plan.keys.clone();
             self.memory.never_made = plan.never_made.clone();
             self.memory
@@ -331,6 +340,11 @@ impl Session {
             self.memory.brief_cuts = plan.brief_cuts.clone();
         }
         plan
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        self.in_doubt_until
+            .is_some_and(|until| Instant::now() < until)
     }
 
     fn is_disowned(&self, resource: &Resource) -> bool {
@@ -402,11 +416,17 @@ impl Session {
     /// `result` is `None` if nobody knows.
     fn finish(&mut self, write: &Write, result: Option<Result<(), Failure>>) {
         self.observations.outdate(write);
-        if write.effect.action == Action::Create {
+        let Effect {
+            id, kind, action, ..
+        } = &write.effect;
+        if *action == Action::Create {
             match &result {
-                None | Some(Ok(())) => self.observations.expect(&write.effect.id),
+                None | Some(Ok(())) => {
+                    self.observations.expect(id);
+                    self.unseen.add(id, kind);
+                }
                 Some(Err(failure)) if failure.class == FailureClass::Transient => {
-                    self.in_doubt_until = Some(Instant::now() + REPLICATION_LAG);
+                    self.unseen.add(id, kind);
                 }
                 Some(Err(_)) => {}
             }

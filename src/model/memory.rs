@@ -25,6 +25,10 @@ pub struct Memory {
     pub disowned: BTreeSet<ResourceId>,
     /// Resources with an operation of ours running.
     pub in_flight: BTreeSet<ResourceId>,
+    /// Resources that we may have created, and that have not been seen yet.
+    pub unseen: BTreeSet<ResourceId>,
+    /// Whether an earlier process may have created more, which no plan has looked for yet.
+    pub may_have_created: bool,
     /// Managed clusters whose deletion Azure has accepted, whatever came of it.
     pub being_deleted: BTreeSet<ResourceId>,
     /// Resources whose last write Azure refused.

@@ -31,6 +31,7 @@ pub struct Ledgers {
     pub pinning_now: BTreeSet<ResourceId>,
     /// Groups that hold something owned, and that the spec does not put resources in.
     further_groups: BTreeSet<ResourceId>,
+    /// Whether a read failed, or a 404 is in doubt.
     has_failed_read: bool,
     /// The keys of what has had its tags replaced.
     retagged: BTreeSet<Key>,
@@ -40,19 +41,23 @@ impl Ledgers {
     /// Also tells each task which keys it needs.
     pub fn of(tasks: &mut Tasks, draft: Draft) -> Self {
         let view = tasks.view;
+        let is_in_doubt = !tasks.doubts.is_empty();
         let mut ledgers = Self {
-            retains_every_key: is_a_peer_unreadable(view)
+            retains_every_key: is_in_doubt
+                || is_a_peer_unreadable(view)
                 || are_children_unlisted(view)
                 || may_be_undone(tasks),
             pins: draft.pins,
             is_partial: draft.is_partial
+                || is_in_doubt
                 || tasks.all.values().any(|task| task.hold.is_some())
                 || !reads::failures(view, tasks.goal).is_empty(),
             further_groups: further_groups(tasks),
-            has_failed_read: view
-                .asked()
-                .iter()
-                .any(|query| view.failure(query).is_some()),
+            has_failed_read: is_in_doubt
+                || view
+                    .asked()
+                    .iter()
+                    .any(|query| view.failure(query).is_some()),
             ..Self::default()
         };
         for task in tasks.all.values_mut() {
@@ -216,7 +221,10 @@ impl Ledgers {
             }
         }
         for child in stored.pins.children() {
-            if view.owns(&child) || view.ownership(&child) == Ownership::Unknown {
+            if self.retains_every_key
+                || view.owns(&child)
+                || view.ownership(&child) == Ownership::Unknown
+            {
                 kept.set_child(&child);
             }
         }

@@ -9,6 +9,7 @@ mod effect;
 mod emptiness;
 mod neighbours;
 mod remembered;
+mod unseen;
 
 mod fold;
 mod guard;
@@ -66,7 +67,9 @@ pub struct Plan {
     pub keys: BTreeSet<Key>,
     /// What becomes of [`Memory::never_made`].
     pub never_made: BTreeSet<ResourceId>,
-    /// Whether a read that was needed failed, so that `observed` may lack something that exists.
+    /// What becomes of [`Memory::unseen`].
+    pub unseen: BTreeSet<ResourceId>,
+    /// Whether a read that was needed failed or is in doubt, so that `observed` may lack something that exists.
     pub is_partial: bool,
     /// The owner's part of status. `None` while its ledger cannot be read.
     pub observed: Option<Value>,
@@ -143,6 +146,7 @@ pub fn plan(
     let mut tasks = Tasks::new(view, goal);
     let mut plan = Plan {
         keys: memory.keys.clone(),
+        unseen: memory.unseen.clone(),
         ..Plan::default()
     };
     if !matches!(view.get(&owner.ledger), Seen::Unknown) {
@@ -161,6 +165,8 @@ pub fn plan(
             tasks.findings = findings_of(problems, &mut draft);
         }
         compare::compare(&mut tasks, std::mem::take(&mut draft.resources));
+        plan.unseen = unseen::resources(&tasks);
+        tasks.doubts = unseen::findings(&tasks, &plan.unseen);
         tasks.withhold(&draft.withheld);
         removal::remove(&mut tasks, &draft.kept);
         plan.review = review::review(&mut tasks)?;
@@ -173,6 +179,7 @@ pub fn plan(
     }
 
     plan.findings = reads::failures(view, goal);
+    plan.findings.append(&mut tasks.doubts);
     plan.is_partial = !plan.findings.is_empty();
 
     plan.steps = order::steps(&tasks);
@@ -198,7 +205,7 @@ pub fn plan(
     plan.never_made = remembered::never_made(&tasks, plan.is_partial);
     tasks.add_everything_read(&plan.review.consulted);
 
-    plan.claims = remembered::in_foreign_parents(view);
+    plan.claims = remembered::in_foreign_parents(view, &plan.unseen);
     plan.guests = removal::guests(&tasks);
     if owner.safeguards.is_previewed {
         plan.outlook = states::outlook(&tasks);

@@ -38,7 +38,11 @@ pub fn take_inventory(view: &View) -> Result<(), Vec<Query>> {
         ask_for_inheritance(view);
     }
     // Listings lag behind writes.
-    for id in view.memory.once_owned.iter().chain(&view.memory.claims) {
+    let memory = view.memory;
+    for id in [&memory.once_owned, &memory.claims, &memory.unseen]
+        .into_iter()
+        .flatten()
+    {
         view.get(id);
     }
     for elsewhere in claims::peers_with_far_sides(view)

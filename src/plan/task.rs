@@ -15,6 +15,8 @@ pub struct Tasks<'a> {
     pub goal: Goal,
     pub all: BTreeMap<ResourceId, Task<'a>>,
     pub findings: Vec<Finding>,
+    /// One for each resource that is not wanted and reads as absent, but may yet appear.
+    pub doubts: Vec<Finding>,
 }
 
 pub struct Task<'a> {
@@ -52,6 +54,7 @@ impl<'a> Tasks<'a> {
             goal,
             all: BTreeMap::new(),
             findings: Vec::new(),
+            doubts: Vec::new(),
         }
     }
 

@@ -23,6 +23,7 @@ mod handover;
 mod hub;
 mod kept_as_found;
 mod landing_zone;
+mod late_creates;
 #[path = "../lives.rs"]
 mod lives;
 mod managed;

@@ -26,6 +26,7 @@ const OF_RESOLVER: Kind = Kind {
     api: ArmApi {
         version: "2022-07-01",
         is_optional: true,
+        appears_late: true,
         ..Kind::NETWORK.api
     },
     writing: Writing {
@@ -131,10 +132,6 @@ pub static RULE: Kind = Kind {
 pub static LINK: Kind = Kind {
     noun: "DNS ruleset link",
     arm_type: "Microsoft.Network/dnsForwardingRulesets/virtualNetworkLinks",
-    api: ArmApi {
-        appears_late: true,
-        ..OF_RESOLVER.api
-    },
     fields: &[Field::Fixed { at: VNET }],
     recording: Recording {
         marking: Marking::Ledger { proof: None },

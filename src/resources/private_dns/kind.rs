@@ -19,6 +19,7 @@ pub const OVERWRITTEN: &str = "/properties/metadata/aznetoverwritten";
 const PRIVATE_DNS: Kind = Kind {
     api: ArmApi {
         version: "2024-06-01",
+        appears_late: true,
         ..Kind::NETWORK.api
     },
     recording: Recording {
@@ -66,6 +67,10 @@ pub static LINK: Kind = Kind {
 const RECORD: Kind = Kind {
     noun: "DNS record",
     condition: "PrivateDNSRecordReady",
+    api: ArmApi {
+        appears_late: false,
+        ..PRIVATE_DNS.api
+    },
     recording: Recording {
         marking: Marking::Property {
             at: RECORD_OWNER,

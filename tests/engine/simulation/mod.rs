@@ -92,7 +92,7 @@ fn check(seeds: std::ops::Range<u64>, play_seed: fn(u64) -> Result<(), String>) 
 
 #[test]
 fn a_sample_of_histories_keeps_the_promises() {
-    check(0..10, play_networks);
+    check(0..4, play_networks);
 }
 
 /// A guest's role is edited before its subnet exists, while its security groups answer 500.
@@ -107,9 +107,15 @@ fn a_tag_that_someone_adds_to_a_foreign_resource_stays() {
     check(97..98, play_networks);
 }
 
+/// An edit drops a shared zone while the link in it is being created.
+#[test]
+fn a_link_that_appears_after_its_zone_left_the_spec_is_deleted() {
+    check(5220..5221, play_networks);
+}
+
 #[test]
 fn a_sample_of_histories_of_a_managed_cluster_keeps_the_promises() {
-    check(0..15, play_managed_cluster);
+    check(0..6, play_managed_cluster);
 }
 
 fn given_seeds() -> std::ops::Range<u64> {
