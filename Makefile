@@ -1,6 +1,9 @@
-.PHONY: demo test test-engine test-others lint generate release-check manifests replay soak bench cluster-api e2e interop conformance
+.PHONY: demo test test-engine test-integration lint generate release-check manifests replay soak bench cluster-api e2e interop conformance
 
 AZNET = $(or $(CARGO_TARGET_DIR),target)/debug/aznet
+
+# `--lib` would otherwise compile the simulator again, for unit tests that it does not have.
+LIBRARIES = --workspace --exclude armsim
 
 demo: ## Show aznet at work in the sandbox
 	cargo build --workspace --locked
@@ -8,14 +11,16 @@ demo: ## Show aznet at work in the sandbox
 
 test: ## Run every test
 	cargo test --workspace --locked --no-run
-	$(MAKE) --jobs 2 --output-sync --no-print-directory test-engine test-others
+	$(MAKE) --jobs 2 --output-sync --no-print-directory test-engine test-integration
 
-# These only compute, on paused time, so they can use the cores while the others wait for Azure.
+# These mostly compute, on paused time, so they can use the cores while the others wait for Azure.
 test-engine:
-	nice -n 19 cargo test --workspace --locked --lib engine_tests
+	nice -n 19 cargo test $(LIBRARIES) --locked --lib
+	nice -n 19 cargo test --workspace --locked --doc
 
-test-others:
-	cargo test --workspace --locked -- --skip engine_tests
+# GOGC has the API servers collect their garbage less often.
+test-integration:
+	GOGC=400 cargo test --workspace --locked --bins --test '*'
 
 lint: ## Check formatting and lints
 	cargo fmt --all --check
@@ -26,7 +31,7 @@ generate: ## Rewrite the files that are generated from the types
 	$(AZNET) crds > crds/aznet.yaml
 	$(AZNET) schema > config/schema.json
 	$(AZNET) reference > docs/fields.md
-	UPDATE_EXPECT=1 cargo test --workspace --lib snapshots
+	UPDATE_EXPECT=1 cargo test $(LIBRARIES) --lib snapshots
 	PATH="$(CURDIR)/.sandbox/tools/bin:$$PATH" config/generate.sh
 
 release-check: ## Build, install and run the packages
@@ -37,19 +42,19 @@ manifests: ## Take each network or managed cluster in FOLDER through its life, a
 
 replay: ## Replay the recorded Azure traffic in FOLDER against the simulator
 	cargo run --quiet --bin replay -- "$(FOLDER)"
-	RECORDINGS="$(abspath $(FOLDER))" cargo test --workspace --lib recorded_vnets -- --ignored --nocapture
+	RECORDINGS="$(abspath $(FOLDER))" cargo test $(LIBRARIES) --lib recorded_vnets -- --ignored --nocapture
 
 soak: ## Play seeded histories of edits, faults, crashes and other writers, and judge many random flows
-	SEEDS="$(or $(SEEDS),0..10000)" cargo test --workspace --profile long-tests --lib simulation::soak -- --ignored --nocapture --test-threads=1
+	SEEDS="$(or $(SEEDS),0..10000)" cargo test $(LIBRARIES) --profile long-tests --lib simulation::soak -- --ignored --nocapture --test-threads=1
 	CRASH_STEP=1 FLOWS=100000 NETWORKS=400 COMPARISONS=4000 SCHEDULES=10000 HUB_HISTORIES=200 ORDERS=24 EDITS=300 LEDGERS=100 MANIFESTS_DAMAGED=2000 \
-		cargo test --workspace --profile long-tests --lib -- traffic:: built_hub:: crashes:: bad_input:: handover:: preview:: --nocapture
+		cargo test $(LIBRARIES) --profile long-tests --lib -- traffic:: built_hub:: crashes:: bad_input:: handover:: preview:: --nocapture
 	EVERY_CRASH_POINT=1 cargo test --workspace --profile long-tests --test integration crashes::
 
 MEASURE = --quiet -- --ignored --nocapture --test-threads 1
 bench: ## Measure the release binary against its targets, and redraw the chart
 	ROWS="$(ROWS)" cargo test --workspace --release --test integration $(MEASURE) bench
-	cargo test --workspace --profile long-tests --lib $(MEASURE) bench --skip bench_landing_zone
-	cargo test --workspace --profile long-tests --lib $(MEASURE) bench_landing_zone # It reads its process's peak memory, so it runs alone.
+	cargo test $(LIBRARIES) --profile long-tests --lib $(MEASURE) bench --skip bench_landing_zone
+	cargo test $(LIBRARIES) --profile long-tests --lib $(MEASURE) bench_landing_zone # It reads its process's peak memory, so it runs alone.
 
 cluster-api: ## Run Cluster API's controllers and clusterctl from the folder PROGRAMS, on a private network
 	cargo test --workspace --test integration the_templates_and_classes

@@ -8,6 +8,8 @@ use std::{cmp::Ordering, fmt, hash, str::FromStr, sync::Arc};
 pub struct ResourceId {
     text: Arc<str>,
     key: Arc<str>,
+    /// The number of segments. Planning asks for it very often.
+    depth: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -21,19 +23,21 @@ const GROUP_SEGMENTS: usize = 4;
 const TOP_LEVEL_SEGMENTS: usize = 8;
 
 impl ResourceId {
-    fn new(text: String) -> Self {
+    fn new(text: String, depth: usize) -> Self {
         Self {
             key: text.to_lowercase().into(),
             text: text.into(),
+            depth,
         }
     }
 
     pub fn of_group(subscription: &str, name: &str) -> Self {
-        Self::new(format!(
+        let text = format!(
             "/subscriptions/{}/resourceGroups/{}",
             one_segment(subscription),
             one_segment(name)
-        ))
+        );
+        Self::new(text, GROUP_SEGMENTS)
     }
 
     /// A Microsoft.Network resource in the same group as this ID.
@@ -44,14 +48,14 @@ impl ResourceId {
     /// A top-level resource in the same group as this ID.
     pub fn of_provider(&self, provider: &str, collection: &str, name: &str) -> Self {
         let group = self.prefix(GROUP_SEGMENTS);
-        Self::new(format!(
-            "{group}/providers/{provider}/{collection}/{}",
-            one_segment(name)
-        ))
+        let name = one_segment(name);
+        let text = format!("{group}/providers/{provider}/{collection}/{name}");
+        Self::new(text, TOP_LEVEL_SEGMENTS)
     }
 
     pub fn child(&self, collection: &str, name: &str) -> Self {
-        Self::new(format!("{}/{collection}/{}", self.text, one_segment(name)))
+        let text = format!("{}/{collection}/{}", self.text, one_segment(name));
+        Self::new(text, self.depth + 2)
     }
 
     /// As pins store it: `subscription/group/name`.
@@ -119,7 +123,7 @@ impl ResourceId {
     }
 
     pub fn is_group(&self) -> bool {
-        self.depth() == GROUP_SEGMENTS
+        self.depth == GROUP_SEGMENTS
     }
 
     pub fn group(&self) -> Self {
@@ -128,8 +132,7 @@ impl ResourceId {
 
     /// The resource that this one is a child of. Groups and top-level resources have none.
     pub fn parent(&self) -> Option<Self> {
-        let depth = self.depth();
-        (depth > TOP_LEVEL_SEGMENTS).then(|| self.truncated(depth - 2))
+        (self.depth > TOP_LEVEL_SEGMENTS).then(|| self.truncated(self.depth - 2))
     }
 
     pub fn top_level(&self) -> Self {
@@ -151,10 +154,6 @@ impl ResourceId {
         })
     }
 
-    fn depth(&self) -> usize {
-        self.text.bytes().filter(|byte| *byte == b'/').count()
-    }
-
     fn prefix(&self, segments: usize) -> &str {
         self.text
             .match_indices('/')
@@ -163,11 +162,10 @@ impl ResourceId {
     }
 
     fn truncated(&self, segments: usize) -> Self {
-        let prefix = self.prefix(segments);
-        if prefix.len() == self.text.len() {
+        if self.depth <= segments {
             self.clone()
         } else {
-            Self::new(prefix.into())
+            Self::new(self.prefix(segments).into(), segments)
         }
     }
 }
@@ -206,7 +204,7 @@ impl FromStr for ResourceId {
             _ => false,
         };
         if well_formed && segments.iter().skip(1).all(|segment| is_plain(segment)) {
-            Ok(Self::new(text.into()))
+            Ok(Self::new(text.into(), segments.len() - 1))
         } else {
             Err(InvalidId(text.into()))
         }
@@ -287,7 +285,7 @@ mod tests {
         #[test]
         fn no_name_changes_the_shape_of_an_id(group in "[./a-cİ%?#]{0,4}", name in "[./a-cİ%?#]{0,4}|\\PC*") {
             let id = ResourceId::of_group("s", &group).network("routeTables", &name);
-            prop_assert_eq!(id.segments().count(), 8);
+            prop_assert_eq!([id.segments().count(), id.depth], [8, 8]);
             prop_assert_eq!(id.arm_type(), "microsoft.network/routetables");
             prop_assert_eq!(id.as_str().parse::<ResourceId>().unwrap(), id);
         }
@@ -297,6 +295,9 @@ mod tests {
             if let Ok(id) = format!("/subscriptions/s/resourceGroups/g{tail}").parse::<ResourceId>() {
                 prop_assert!(id.within(&id.top_level()) && id.top_level().within(&id.group()));
                 prop_assert!(!id.as_str().contains(".."));
+                for id in [id.group(), id.top_level(), id.child("x", "y"), id] {
+                    prop_assert_eq!(id.depth, id.segments().count());
+                }
             }
         }
     }

@@ -4,10 +4,9 @@
 //! fields. After a packet's own fields come the open questions, whose values are no and yes. Equal
 //! sets share one node, so that comparing them is free and each result is worked out once.
 
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ranges::Ranges;
 
@@ -72,8 +71,8 @@ impl Node {
 #[derive(Default)]
 pub struct Diagram {
     nodes: Vec<Rc<Node>>,
-    ids: HashMap<Rc<Node>, NodeId>,
-    results: HashMap<(SetOperation, NodeId, NodeId), NodeId>,
+    ids: FxHashMap<Rc<Node>, NodeId>,
+    results: FxHashMap<(SetOperation, NodeId, NodeId), NodeId>,
     /// The edges and results that are stored.
     entries: usize,
 }
@@ -180,7 +179,7 @@ impl Diagram {
         &mut self,
         id: NodeId,
         open: NodeId,
-        done: &mut HashMap<NodeId, NodeId>,
+        done: &mut FxHashMap<NodeId, NodeId>,
     ) -> NodeId {
         let Some(node) = self.get(id).cloned() else {
             return id;
@@ -206,7 +205,7 @@ impl Diagram {
         &mut self,
         id: NodeId,
         field: usize,
-        done: &mut HashMap<NodeId, NodeId>,
+        done: &mut FxHashMap<NodeId, NodeId>,
     ) -> NodeId {
         let Some(node) = self.get(id).filter(|node| node.field <= field).cloned() else {
             return id;
@@ -231,7 +230,7 @@ impl Diagram {
     /// Each node that `id` leads to, once.
     pub fn below(&self, id: NodeId) -> impl Iterator<Item = &Node> {
         let mut pending = Vec::from_iter(self.get(id));
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         std::iter::from_fn(move || {
             let node = pending.pop()?;
             let unseen = node.edges.iter().filter(|(_, to)| seen.insert(*to));
@@ -270,7 +269,7 @@ impl Diagram {
         let Some(node) = self.get(id) else {
             return blocks.extend((id == ALL).then(|| fields.clone()));
         };
-        let mut by_target: HashMap<NodeId, Vec<_>> = HashMap::new();
+        let mut by_target: FxHashMap<NodeId, Vec<_>> = FxHashMap::default();
         for (run, to) in node.runs() {
             by_target.entry(to).or_default().push(run);
         }

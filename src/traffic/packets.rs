@@ -6,6 +6,8 @@ use std::{
     ops::{BitAnd, BitOr, BitXor, Sub},
 };
 
+use rustc_hash::FxHashMap;
+
 use super::{
     TrafficError,
     diagram::{ALL, Diagram, FIELDS, NONE, NodeId, SetOperation},
@@ -197,16 +199,16 @@ impl Packets<'_> {
 
     fn widen(self, fields: impl IntoIterator<Item = usize>) -> Self {
         let diagram = &mut self.space.diagram.borrow_mut();
-        let widen = |node, field| diagram.widen(node, field, &mut HashMap::new());
+        let widen = |node, field| diagram.widen(node, field, &mut FxHashMap::default());
         self.space.set(fields.into_iter().fold(self.node, widen))
     }
 
     fn settle(self, open: NodeId) -> Self {
-        let node = self
-            .space
-            .diagram
-            .borrow_mut()
-            .settle(self.node, open, &mut HashMap::new());
+        let node =
+            self.space
+                .diagram
+                .borrow_mut()
+                .settle(self.node, open, &mut FxHashMap::default());
         self.space.set(node)
     }
 

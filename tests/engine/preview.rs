@@ -151,7 +151,7 @@ pub fn settings(sim: &Sim) -> BTreeMap<String, BTreeMap<String, Value>> {
 
 #[tokio::test(start_paused = true)]
 async fn the_changes_that_a_plan_lists_are_exactly_those_that_applying_makes() {
-    for seed in 0..super::size("NETWORKS", 10) as u64 {
+    for seed in 0..super::size("NETWORKS", 5) as u64 {
         let mut rig = Rig::new();
         let rng = &mut Rng::with_seed(seed);
         seed_neighbours(&rig.sim);

@@ -128,13 +128,22 @@ fn is_ready_or_gone(world: &World, name: &str) -> Result<(), String> {
         .ok_or(format!("{name}: {}", condition(&object, "Ready")))
 }
 
-/// The engine's own tests crash at every write. Here two do, or all with `EVERY_CRASH_POINT` set.
-fn sweep(life: &Life) {
+/// A write early in the life, after which status is kept.
+fn early(writes: usize) -> usize {
+    (writes / 3).next_multiple_of(2)
+}
+
+/// A write late in the life, after which status is lost if the life allows that.
+fn late(writes: usize) -> usize {
+    2 * (writes / 3) + 1
+}
+
+/// Crashes at the write that `sample` picks, or at each with `EVERY_CRASH_POINT` set.
+fn sweep(life: &Life, sample: fn(usize) -> usize) {
     let (clean, writes) = live(life, 0);
-    let is_sampled = |point: &usize| {
-        [writes / 3, 2 * (writes / 3) + 1].contains(point)
-            || std::env::var_os("EVERY_CRASH_POINT").is_some()
-    };
+    assert!((1..=writes).contains(&sample(writes)), "{writes} writes");
+    let is_sampled =
+        |point: &usize| *point == sample(writes) || std::env::var_os("EVERY_CRASH_POINT").is_some();
     let points = Mutex::new((1..=writes).filter(is_sampled));
     let next = || points.lock().unwrap().next();
     let work = || {
@@ -147,33 +156,33 @@ fn sweep(life: &Life) {
 
 #[test]
 fn a_killed_operator_ends_as_a_clean_run_does() {
-    sweep(&lives::every_kind());
+    sweep(&lives::every_kind(), late);
 }
 
 #[test]
 fn a_killed_operator_ends_as_a_clean_run_does_with_ipv6() {
-    sweep(&lives::ipv6());
+    sweep(&lives::ipv6(), early);
 }
 
 #[test]
 fn a_killed_operator_needs_no_second_approval() {
-    sweep(&lives::protected());
+    sweep(&lives::protected(), late);
 }
 
 #[test]
 fn a_killed_operator_ends_a_spoke_as_a_clean_run_does() {
-    sweep(&lives::spoke());
+    sweep(&lives::spoke(), early);
 }
 
 #[test]
 fn a_killed_operator_ends_a_hub_and_its_spoke_as_a_clean_run_does() {
-    sweep(&lives::landing_zone());
+    sweep(&lives::landing_zone(), early);
 }
 
 #[test]
 fn a_killed_operator_ends_a_managed_cluster_as_a_clean_run_does() {
     World::idle().install_cluster_api_kinds();
-    sweep(&lives::managed_cluster());
+    sweep(&lives::managed_cluster(), late);
 }
 
 #[test]

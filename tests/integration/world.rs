@@ -27,6 +27,9 @@ pub const RESYNC: Duration = Duration::from_millis(700);
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(240);
 
+const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 static SHARED: LazyLock<Arc<Mutex<Kubernetes>>> = LazyLock::new(|| {
     let kubernetes =
@@ -96,7 +99,8 @@ pub fn eventually<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
             Ok(value) => return value,
             Err(complaint) => assert!(began.elapsed() < PATIENCE, "gave up waiting: {complaint}"),
         }
-        sleep(Duration::from_millis(100));
+        // What has taken long is rarely about to end, and each look costs the API server's time.
+        sleep((began.elapsed() / 10).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
 }
 

@@ -37,8 +37,7 @@ mod server;
 mod sim;
 mod store;
 mod tags;
-#[cfg(test)]
-mod tests;
+
 mod throttle;
 mod usage;
 mod versions;

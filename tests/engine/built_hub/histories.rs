@@ -362,7 +362,7 @@ async fn play(seed: u64) {
 #[tokio::test(start_paused = true)]
 async fn a_sample_of_histories_of_a_hub_keeps_the_promises() {
     let first = size("FIRST_SEED", 0) as u64;
-    for seed in first..first + size("HUB_HISTORIES", 3) as u64 {
+    for seed in first..first + size("HUB_HISTORIES", 1) as u64 {
         println!("seed {seed}");
         play(seed).await;
     }

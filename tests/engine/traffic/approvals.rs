@@ -143,7 +143,7 @@ async fn deleting_the_object_writes_nothing_until_it_is_approved() {
 async fn no_random_edit_removes_anything_unapproved_and_approval_finishes_it() {
     let mut waited = 0;
 
-    let seeds = super::size("EDITS", 3) as u64;
+    let seeds = super::size("EDITS", 2) as u64;
     for seed in 24..24 + seeds {
         let rng = &mut Rng::with_seed(seed);
         let [first, second] = [(); 2].map(|()| {

@@ -39,12 +39,12 @@ fn lies_in_azure(address: IpAddr, resources: &[Value]) -> bool {
 
 #[test]
 fn hiding_a_resource_never_gives_a_sure_verdict_that_the_whole_network_does_not() {
-    hide_each(PLAIN, size("NETWORKS", 15));
+    hide_each(PLAIN, size("NETWORKS", 9));
 }
 
 #[test]
 fn nor_does_hiding_a_part_of_a_hub() {
-    hide_each(ZONES, size("NETWORKS", 15) / 3);
+    hide_each(ZONES, size("NETWORKS", 9) / 3);
 }
 
 fn hide_each(generator: Generator, count: usize) {

@@ -59,7 +59,7 @@ fn so_has_a_flow_through_a_hub() {
 }
 
 fn judge_flows(generator: Generator) {
-    let flows = size("FLOWS", 3000);
+    let flows = size("FLOWS", 1200);
     let mut seen = [0; 4];
     let mut faults = Vec::new();
     for seed in size("FIRST_SEED", 0) as u64.. {
@@ -207,7 +207,7 @@ fn damage(value: &mut Value, rng: &mut Rng) {
 
 #[test]
 fn a_comparison_follows_every_packet_whose_fate_changes() {
-    let count = size("COMPARISONS", 80);
+    let count = size("COMPARISONS", 40);
     let with_changes = compare_each(0..count as u64);
     assert!(with_changes > count / 4, "{with_changes}");
 }

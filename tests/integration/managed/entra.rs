@@ -184,6 +184,8 @@ fn the_private_sample_builds_under_the_published_roles_is_quiet_imports_and_dele
     let status = world.ready(VAULT);
     assert_eq!(status["notices"], json!(null));
     world.ready("azuremanagedmachinepools:vault-system");
+    // The cluster can be ready before the network's peering, which its status then catches up with.
+    world.three_resyncs();
     world.assert_quiet(VAULT);
     assert!(in_secret(&world, "vault-kubeconfig", "value").contains("armsim-access-token"));
     let exported = world

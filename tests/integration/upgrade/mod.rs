@@ -20,10 +20,9 @@ enum Status {
     Wiped,
 }
 
-/// The namespace is part of the tags, so no two tests can share an API server.
+/// Each recording has a namespace of its own, which is part of its tags.
 fn host() -> World {
-    let host = World::alone();
-    host.kubernetes.lock().unwrap().install_crds().unwrap();
+    let host = World::idle();
     host.install_cluster_api_kinds();
     host
 }

@@ -155,16 +155,33 @@ impl Kubernetes {
             programs::locate(&self.path, "kube-apiserver").context("kube-apiserver is missing")?;
         self.api_server = Some(Tethered::start(&program, &arguments, &log)?);
         let began = Instant::now();
-        while self
-            .kubectl(&["get", "--raw=/readyz", "--request-timeout=5s"], "")
-            .is_err()
-        {
+        while self.ask_if_ready().is_err() {
             if began.elapsed() > STARTUP {
                 bail!("the API server did not start. See {}", log.display());
             }
-            std::thread::sleep(Duration::from_millis(400));
+            std::thread::sleep(Duration::from_millis(200));
         }
         Ok(())
+    }
+
+    /// Not through kubectl, each start of which would take the processor from the server.
+    fn ask_if_ready(&self) -> Result<()> {
+        let roots = reqwest::Certificate::from_pem_bundle(&fs::read(&self.ca_file)?)?;
+        let client = reqwest::Client::builder()
+            .tls_certs_only(roots)
+            .no_proxy()
+            .timeout(Duration::from_secs(5))
+            .build()?;
+        let url = format!("https://127.0.0.1:{}/readyz", self.port);
+        wait_for(async {
+            client
+                .get(url)
+                .bearer_auth(&self.token)
+                .send()
+                .await?
+                .error_for_status()
+                .map(drop)
+        })
     }
 
     pub fn install_crds(&self) -> Result<()> {
@@ -199,6 +216,8 @@ impl Kubernetes {
         command
             .env("PATH", &self.path)
             .env("KUBECONFIG", &self.kubeconfig)
+            // kubectl and helm end soon, so collecting their garbage often only costs time.
+            .env("GOGC", "800")
             .env("KUBECACHEDIR", self.folder.join("cache"));
         command
     }

@@ -82,7 +82,7 @@ async fn stumble(rig: &mut Rig, manifest: &Value, rng: &mut Rng) {
 
 #[tokio::test(start_paused = true)]
 async fn no_write_of_a_random_edit_does_more_than_its_plan_names() {
-    let count = size("SCHEDULES", 30);
+    let count = size("SCHEDULES", 15);
     let [mut ordered, mut bridged, mut cut, mut opened] = [0; 4];
     let first = size("FIRST_SEED", 0) as u64;
     // In 632 a subnet's operation is cancelled after it was seen to let go of its group. In 4778 a

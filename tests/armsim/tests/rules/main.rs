@@ -1,9 +1,10 @@
+//! The rules of Azure that the simulator follows, seen through its public interface.
+
 use std::time::Duration;
 
+use armsim::{Config, Fault, FaultEffect, LockLevel, Policy, RoleAssignment, Sim, Timing};
 use http::{Request, Response};
 use serde_json::{Value, json};
-
-use crate::{Config, Fault, FaultEffect, LockLevel, Policy, RoleAssignment, Sim, Timing};
 
 mod firewalls;
 mod gateways;
