@@ -204,6 +204,10 @@ impl Session {
         let was_throttled = self.observations.is_throttled();
         self.observations.expire(is_queued || was_throttled);
         self.poll(arm).await;
+        // No operation of ours will say when these appear, so a wait must not end on an old 404.
+        self.observations
+            .forget_absence(|id| self.unseen.contains(id) && !self.running.contains_key(id));
+
         let mut written = Vec::new();
         let mut soon = false;
         let mut is_admitted = false;

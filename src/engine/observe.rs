@@ -266,6 +266,11 @@ impl Observations {
         });
     }
 
+    /// Forgets that the resources which `is_stale` picks were absent.
+    pub fn forget_absence(&mut self, is_stale: impl Fn(&ResourceId) -> bool) {
+        self.forget(|query, answer| matches!(answer, Ok(None)) && is_stale(query.subject()));
+    }
+
     /// As text, a body takes a fraction of the memory, and a whole fleet may be waiting at once.
     pub fn pack(&mut self) {
         for (query, answer) in std::mem::take(&mut self.snapshot) {

@@ -28,6 +28,11 @@ impl Unseen {
         self.0.insert(id.clone(), Instant::now() + wait);
     }
 
+    /// Also if its wait has ended since the last plan.
+    pub fn contains(&self, id: &ResourceId) -> bool {
+        self.0.contains_key(id)
+    }
+
     pub fn current(&self) -> impl Iterator<Item = &ResourceId> {
         let now = Instant::now();
         let unexpired = self.0.iter().filter(move |(_, end)| now < **end);

@@ -27,9 +27,7 @@ fn perhaps_asked_for(tasks: &Tasks) -> Vec<ResourceId> {
     let slow = declared
         .filter(|it| it.kind.api.appears_late && it.presence == Presence::Create)
         .map(|it| it.id.clone());
-    slow.chain(view.pinned_children())
-        .filter(|id| !view.memory.once_owned.contains(id))
-        .collect()
+    slow.chain(view.pinned_children()).collect()
 }
 
 /// A finding for each of them that would have to be deleted.

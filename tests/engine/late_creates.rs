@@ -11,13 +11,19 @@ use super::{
     preview::settings,
     rig::{Rig, findings, scope},
 };
-use crate::{engine::Session, model::Memory, plan::Goal};
+use crate::{
+    engine::Session,
+    model::{Memory, ResourceId},
+    plan::Goal,
+};
 
 #[derive(Clone, Copy, Debug)]
 enum Process {
     Stays,
     Restarts,
     RestartsWithoutStatus,
+    /// Status still lists an earlier resource of that name, which someone has deleted.
+    RestartsWithOldStatus,
 }
 
 /// Azure with a platform's zones and a vnet that stays, since a link would go with its vnet.
@@ -62,7 +68,7 @@ fn with_ruleset() -> Sim {
 }
 
 /// Runs passes until Azure has accepted a create whose path has this part.
-async fn begin_creating(rig: &mut Rig, manifest: &Value, part: &str) {
+async fn begin_creating(rig: &mut Rig, manifest: &Value, part: &str) -> ResourceId {
     let scope = scope(manifest);
     rig.session.start_over();
     for _ in 0..100 {
@@ -71,9 +77,10 @@ async fn begin_creating(rig: &mut Rig, manifest: &Value, part: &str) {
             .session
             .pass(&rig.arm, &scope, Goal::Converge, &mut gate)
             .await;
-        let mut written = outcome.written.iter().map(|it| it.id.as_str());
-        if let Some(id) = written.find(|id| id.contains(part)) {
-            return assert_eq!(rig.sim.get(id), None, "{id} appeared at once");
+        let mut written = outcome.written.into_iter().map(|it| it.id);
+        if let Some(id) = written.find(|id| id.as_str().contains(part)) {
+            assert_eq!(rig.sim.get(id.as_str()), None, "{id} appeared at once");
+            return id;
         }
         tokio::time::sleep(outcome.again_in.unwrap_or_default()).await;
     }
@@ -96,17 +103,27 @@ async fn come_to_rest(rig: &mut Rig, manifest: &Value, goal: Goal) {
 async fn assert_nothing_is_left(azure: fn() -> Sim, fields: Value, part: &str) {
     use Process::*;
     for goal in [Goal::Converge, Goal::Delete] {
-        for process in [Stays, Restarts, RestartsWithoutStatus] {
+        for process in [
+            Stays,
+            Restarts,
+            RestartsWithoutStatus,
+            RestartsWithOldStatus,
+        ] {
             let mut rig = Rig::on(azure());
             let empty = settings(&rig.sim);
             rig.apply(&brought()).await;
             let built = settings(&rig.sim);
 
-            begin_creating(&mut rig, &edited(brought(), fields.clone()), part).await;
+            let id = begin_creating(&mut rig, &edited(brought(), fields.clone()), part).await;
             match process {
                 Stays => {}
                 Restarts => rig.session = Session::resume(rig.session.memory().clone(), true),
                 RestartsWithoutStatus => rig.session = Session::resume(Memory::default(), true),
+                RestartsWithOldStatus => {
+                    let mut status = rig.session.memory().clone();
+                    status.once_owned.insert(id);
+                    rig.session = Session::resume(status, true);
+                }
             }
             come_to_rest(&mut rig, &brought(), goal).await;
 
@@ -130,4 +147,27 @@ async fn a_link_in_a_shared_ruleset_is_deleted_once_it_appears() {
     let ruleset = json!({ "subscriptionID": HUB_SUBSCRIPTION, "resourceGroup": "connectivity", "name": "office" });
     let fields = json!({ "dnsForwardingRulesets": [ruleset] });
     assert_nothing_is_left(with_ruleset, fields, "/virtualNetworkLinks/").await;
+}
+
+/// While another write runs, a pass keeps its reads for 30 s. The link appears after 34 s.
+#[tokio::test(start_paused = true)]
+async fn the_wait_for_a_link_does_not_end_on_an_old_read() {
+    let mut rig = Rig::on(slow_azure());
+    rig.apply(&brought()).await;
+    let linked = edited(
+        brought(),
+        json!({ "privateDNSZones": [{ "id": blob_zone() }] }),
+    );
+    let link = begin_creating(&mut rig, &linked, "/virtualNetworkLinks/").await;
+    rig.session = Session::resume(Memory::default(), true);
+
+    let with_table = edited(brought(), json!({ "routeTables": [{ "name": "spare" }] }));
+    for (seconds, manifest) in [(0, &brought()), (32, &with_table), (29, &with_table)] {
+        tokio::time::sleep(Duration::from_secs(seconds)).await;
+        rig.session
+            .pass(&rig.arm, &scope(manifest), Goal::Converge, &mut true)
+            .await;
+    }
+    come_to_rest(&mut rig, &with_table, Goal::Converge).await;
+    assert_eq!(rig.sim.get(link.as_str()), None);
 }
