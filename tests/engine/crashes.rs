@@ -190,9 +190,11 @@ async fn live(life: &Life, point: usize) -> (Vec<String>, usize) {
     (states, most_writes)
 }
 
-/// Crashes at every `step`th write, or as often as `CRASH_STEP` says.
-async fn sweep(life: Life, step: usize) {
-    let step = size("CRASH_STEP", step);
+async fn sweep(life: Life) {
+    sweep_every(1, life).await;
+}
+
+async fn sweep_every(step: usize, life: Life) {
     let (clean, writes) = live(&life, 0).await;
     assert!(writes >= 4, "{writes} writes");
     // From the last, after which nothing else is written.
@@ -203,26 +205,26 @@ async fn sweep(life: Life, step: usize) {
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_any_write_ends_as_a_clean_run_does() {
-    sweep(lives::every_kind(), 5).await;
-    sweep(lives::ipv6(), 5).await;
+    sweep(lives::every_kind()).await;
+    sweep(lives::ipv6()).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_any_write_of_an_approved_change_needs_no_second_approval() {
-    sweep(lives::protected(), 1).await;
+    sweep(lives::protected()).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_any_write_of_a_spoke_ends_as_a_clean_run_does() {
-    sweep(lives::spoke(), 7).await;
+    sweep(lives::spoke()).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_any_write_of_a_managed_cluster_ends_as_a_clean_run_does() {
-    sweep(lives::managed_cluster(), 1).await;
+    sweep(lives::managed_cluster()).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_any_write_of_a_hub_or_its_spoke_ends_as_a_clean_run_does() {
-    sweep(lives::landing_zone(), 9).await;
+    sweep_every(size("CRASH_STEP", 5), lives::landing_zone()).await;
 }

@@ -113,7 +113,7 @@ async fn ledger_and_pins_come_along_however_often_the_network_moves() {
 #[tokio::test(start_paused = true)]
 async fn another_namespace_needs_consent_and_a_crash_after_any_write_loses_nothing() {
     let moved = successor(everything(), "team-b/c1", "default/c1");
-    for accepted in (0..).step_by(super::size("CRASH_STEP", 9)) {
+    for accepted in (0..).step_by(super::size("CRASH_STEP", 5)) {
         let mut rig = rig();
         let before = settings(&rig.sim);
         rig.apply(&everything()).await;
