@@ -24,7 +24,6 @@ pub fn spec_of_owner(world: &World) -> Value {
 #[test]
 fn an_owning_cluster_gives_the_port_and_the_pause_and_gets_the_endpoint_once() {
     let mut world = World::new();
-    world.install_cluster_api_kinds();
     let manifest = owned_by_shop(cluster(
         "c1",
         json!({ "location": LOCATION, "failureDomains": { "2": { "controlPlane": false } } }),
@@ -93,7 +92,6 @@ fn a_watch_filter_leaves_other_objects_alone() {
 #[test]
 fn a_pause_and_its_end_show_without_a_resync() {
     let mut world = World::idle();
-    world.install_cluster_api_kinds();
     world.start(&["--resync", "1h"]);
     world.apply(&owner(json!({})));
     world.converge(&owned_by_shop(small()));
@@ -106,7 +104,6 @@ fn a_pause_and_its_end_show_without_a_resync() {
 #[test]
 fn an_endpoint_with_a_host_and_no_port_is_pointed_out_or_completed() {
     let mut world = World::new();
-    world.install_cluster_api_kinds();
     let half = json!({ "controlPlaneEndpoint": { "host": "api.example.com" } });
     world.apply(&owner(half.clone()));
     let manifest = owned_by_shop(cluster(

@@ -44,10 +44,10 @@ fn a_network_with_no_cluster_and_a_managed_cluster_move_without_a_write() {
     let folder = tempfile::TempDir::new().unwrap();
     let kubernetes = sandbox::Kubernetes::start(folder.path()).unwrap();
     kubernetes.install_crds().unwrap();
+    kubernetes.install_cluster_api_kinds().unwrap();
     let kubernetes = std::sync::Mutex::new(kubernetes).into();
     let mut target = World::on(kubernetes, source.cloud.clone(), &source.namespace, folder);
     for world in [&mut source, &mut target] {
-        world.install_cluster_api_kinds();
         world.start(&[]);
     }
     let aks = Aks::new().with_pool("work", json!({ "nodeLabels": { "a": "b" } }));

@@ -181,7 +181,6 @@ fn a_killed_operator_ends_a_hub_and_its_spoke_as_a_clean_run_does() {
 
 #[test]
 fn a_killed_operator_ends_a_managed_cluster_as_a_clean_run_does() {
-    World::idle().install_cluster_api_kinds();
     sweep(&lives::managed_cluster(), late);
 }
 

@@ -35,6 +35,7 @@ static SHARED: LazyLock<Arc<Mutex<Kubernetes>>> = LazyLock::new(|| {
     let kubernetes =
         Kubernetes::start(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("shared")).unwrap();
     kubernetes.install_crds().unwrap();
+    kubernetes.install_cluster_api_kinds().unwrap();
     Arc::new(Mutex::new(kubernetes))
 });
 
@@ -327,18 +328,10 @@ impl World {
         )
     }
 
-    /// Stand-ins for Cluster and MachinePool. No controller of Cluster API's runs.
+    /// For an API server of its own. The shared one has them from the start.
     pub fn install_cluster_api_kinds(&self) {
-        let file = sandbox::repository().join("tests/sandbox/cluster-api.yaml");
-        // Under the lock, since tests that share an API server would race to create them.
         let kubernetes = self.kubernetes.lock().unwrap();
-        kubernetes
-            .kubectl(
-                &["apply", "--server-side", "-f", file.to_str().unwrap()],
-                "",
-            )
-            .unwrap();
-        kubernetes.await_crds().unwrap();
+        kubernetes.install_cluster_api_kinds().unwrap();
     }
 
     /// Server-side apply with strict validation, of any namespaced kind.

@@ -11,7 +11,7 @@ fn edit(world: &World, name: &str, spec: Value) -> Result<Value, String> {
 
 #[test]
 fn frozen_fields_hold_without_a_webhook_and_their_defaults_can_be_spelt_out() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let aks = Aks::new()
         .with(without_local_accounts())
         .with_pool("sys", json!({ "kubeletConfig": { "podMaxPids": 100 } }));

@@ -9,7 +9,6 @@ use crate::aks::pool_id;
 fn the_control_planes_annotation_makes_the_deletion_of_a_pool_wait() {
     const POOL: &str = "azuremanagedmachinepools:work";
     let mut world = World::idle();
-    world.install_cluster_api_kinds();
     let aks = Aks::new().with_pool("work", json!({}));
     apply(&world, &aks);
     world.annotate(CONTROL_PLANE, "aznet.dev/protect", Some("true"));

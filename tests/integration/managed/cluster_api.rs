@@ -15,7 +15,7 @@ fn machine_pool(world: &World) -> Value {
 
 #[test]
 fn a_topology_shows_a_version_while_it_lacks_a_pool_and_the_pool_can_be_corrected() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let mut aks = Aks::new().with_pool("sys", json!({ "sku": "Standard_DS1_v2", "name": "Sys" }));
     apply(&world, &aks);
     world.await_message(
@@ -41,7 +41,7 @@ fn a_topology_shows_a_version_while_it_lacks_a_pool_and_the_pool_can_be_correcte
 
 #[test]
 fn the_autoscalers_count_goes_to_the_machine_pool_only_if_asked() {
-    let mut world = world_with_cluster_api(&[]);
+    let mut world = World::new();
     let aks = Aks::new()
         .scaled("sys", 1)
         .with_pool("sys", json!({ "scaling": { "minSize": 3, "maxSize": 5 } }));

@@ -34,7 +34,6 @@ fn a_token_takes_the_place_of_the_administrators_credential_and_is_renewed_in_ti
         token_lifetime: Duration::from_secs(6),
         ..Config::default()
     });
-    world.install_cluster_api_kinds();
     world.start(&["--resync", "1h"]);
     converge(&world, &Aks::new());
     assert!(kubeconfig(&world).contains("armsim-cluster-token"));
@@ -108,7 +107,6 @@ fn a_token_takes_the_place_of_the_administrators_credential_and_is_renewed_in_ti
 #[test]
 fn only_a_namespace_that_has_the_identitys_secret_or_is_trusted_gets_a_token() {
     let mut world = World::idle();
-    world.install_cluster_api_kinds();
     let platform = world.beside(&format!("{}-platform", world.namespace));
     for home in [&platform, &world] {
         home.apply(&identities::secret("password"));
@@ -167,7 +165,7 @@ fn only_a_namespace_that_has_the_identitys_secret_or_is_trusted_gets_a_token() {
 #[test]
 fn the_private_sample_builds_under_the_published_roles_is_quiet_imports_and_deletes() {
     const VAULT: &str = "azuremanagedcontrolplanes:vault";
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     seed_neighbours(&world.sim);
     grant(&world.sim, &[role("manage"), role("managed-clusters")]);
     let sample = in_namespace(

@@ -169,7 +169,6 @@ fn provider_ids_follow_the_machine_pool(world: &World, aks: &Aks) {
 #[test]
 fn a_network_and_its_guest_come_in_any_order_and_either_can_go_first() {
     let mut world = World::idle();
-    world.install_cluster_api_kinds();
     let aks = Aks::new().living_in("rg1");
     aks.objects()
         .into_iter()
@@ -203,7 +202,8 @@ fn a_network_and_its_guest_come_in_any_order_and_either_can_go_first() {
 
 #[test]
 fn each_object_says_what_it_waits_for_and_goes_on_when_that_comes() {
-    let world = world_with_cluster_api(&["--resync", "1h"]);
+    let mut world = World::idle();
+    world.start(&["--resync", "1h"]);
     let aks = Aks::new();
     let waits_for = |name, what: &str| world.await_message(name, "DependencyPending", what);
     world.apply(&aks.control_plane);
@@ -228,7 +228,7 @@ fn each_object_says_what_it_waits_for_and_goes_on_when_that_comes() {
 
 #[test]
 fn skip_and_plan_show_what_would_change_and_write_nothing() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let aks = Aks::new();
     let (code, printed) = plan(&world, &as_file(&aks), &[]);
     assert!(
@@ -264,7 +264,8 @@ fn skip_and_plan_show_what_would_change_and_write_nothing() {
 
 #[test]
 fn a_range_of_the_cluster_stalls_the_control_plane_until_it_is_mended() {
-    let world = world_with_cluster_api(&["--resync", "1h"]);
+    let mut world = World::idle();
+    world.start(&["--resync", "1h"]);
     let aks = Aks::new().with_range("services", Some("10.240.0.0/20"));
     apply(&world, &aks);
     let why = world.reason(CONTROL_PLANE, "InvalidSpec");
@@ -279,7 +280,7 @@ fn a_range_of_the_cluster_stalls_the_control_plane_until_it_is_mended() {
 
 #[test]
 fn a_network_that_only_looks_at_the_vnet_is_not_waited_for() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let skip = json!({ "serviceoperator.azure.com/reconcile-policy": "skip" });
     world.apply(&patched(
         small(),
@@ -291,7 +292,7 @@ fn a_network_that_only_looks_at_the_vnet_is_not_waited_for() {
 
 #[test]
 fn the_kubeconfig_does_not_wait_for_the_rest() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let connection = json!({ "privateLinkServiceID": storage(), "groupIDs": ["blob"] });
     let endpoint = json!({ "name": "nowhere", "privateLinkServiceConnections": [connection] });
     let subnet = json!({ "privateEndpoints": [endpoint] });

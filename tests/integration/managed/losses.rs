@@ -23,7 +23,7 @@ fn delete_cluster_apis_objects(world: &World) {
 
 #[test]
 fn a_control_plane_keeps_its_group_when_its_cluster_is_replaced() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     let mut aks = Aks::new().with(json!({ "resourceGroupName": null }));
     converge(&world, &aks);
     let before = inventory(&world.sim);
@@ -43,7 +43,7 @@ fn a_control_plane_keeps_its_group_when_its_cluster_is_replaced() {
 #[test]
 fn a_whole_manifest_is_deleted_with_status_lost_but_a_namesakes_cluster_is_not() {
     for is_namesakes in [false, true] {
-        let mut world = world_with_cluster_api(&[]);
+        let mut world = World::new();
         let aks = Aks::new().with(json!({ "resourceGroupName": null }));
         converge(&world, &aks);
         served(&aks).iter().for_each(|name| world.lose_status(name));
@@ -79,7 +79,7 @@ fn a_whole_manifest_is_deleted_with_status_lost_but_a_namesakes_cluster_is_not()
 #[test]
 fn a_pool_with_an_annotation_of_its_own_holds_up_its_clusters_deletion() {
     for (key, value) in [("aznet.dev/protect", "true"), (POLICY, "detach-on-delete")] {
-        let world = world_with_cluster_api(&[]);
+        let world = World::new();
         converge(&world, &with_user_pool());
         world.annotate(POOL, key, Some(value));
         let before = world.sim.request_count();
@@ -110,7 +110,7 @@ fn a_pool_with_an_annotation_of_its_own_holds_up_its_clusters_deletion() {
 
 #[test]
 fn a_paused_control_plane_pauses_the_deletion_of_its_pool() {
-    let world = world_with_cluster_api(&[]);
+    let world = World::new();
     converge(&world, &with_user_pool());
     world.annotate(CONTROL_PLANE, "cluster.x-k8s.io/paused", Some(""));
     world.begin_deleting(POOL);
@@ -126,7 +126,7 @@ fn a_paused_control_plane_pauses_the_deletion_of_its_pool() {
 
 #[test]
 fn a_pool_that_has_lost_its_machine_pool_and_its_status_is_deleted() {
-    let mut world = world_with_cluster_api(&[]);
+    let mut world = World::new();
     converge(&world, &with_user_pool());
     world
         .kubectl(&["delete", "machinepools", "work"], "")

@@ -36,7 +36,6 @@ fn seed_assumptions(world: &World, objects: &[Value], control_plane: &Value) {
 
 fn lives_and_leaves_nothing(file: &Path) {
     let mut world = World::idle();
-    world.install_cluster_api_kinds();
     let warnings = validate(&world, file).unwrap();
     assert!(!warnings.contains("has no effect"), "{warnings}");
     let text = in_namespace(&world, file);

@@ -45,10 +45,3 @@ pub fn as_file(aks: &Aks) -> String {
     let documents = aks.objects().into_iter().map(|it| format!("---\n{it}\n"));
     documents.collect()
 }
-
-fn world_with_cluster_api(options: &[&str]) -> World {
-    let mut world = World::idle();
-    world.install_cluster_api_kinds();
-    world.start(options);
-    world
-}

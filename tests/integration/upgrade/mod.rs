@@ -20,13 +20,6 @@ enum Status {
     Wiped,
 }
 
-/// Each recording has a namespace of its own, which is part of its tags.
-fn host() -> World {
-    let host = World::idle();
-    host.install_cluster_api_kinds();
-    host
-}
-
 /// Removes what an earlier run has left in the namespace.
 fn clear(world: &World) {
     let kinds = "azureclusters,amcp,ammp,amc,clusters,machinepools,secrets,configmaps,events";
@@ -46,6 +39,7 @@ fn clear(world: &World) {
 fn open(host: &World, stored: &Stored, status: Status) -> World {
     let folder = tempfile::TempDir::new().unwrap();
     let cloud = RUNTIME.block_on(sandbox::Cloud::start(folder.path(), Default::default()));
+    // Each recording has a namespace of its own, which is part of its tags.
     let namespace = stored.object["metadata"]["namespace"].as_str().unwrap();
     let mut world = World::on(
         host.kubernetes.clone(),
@@ -87,7 +81,7 @@ fn open(host: &World, stored: &Stored, status: Status) -> World {
 }
 
 fn survives_an_upgrade(name: &str) {
-    let host = host();
+    let host = World::idle();
     for format in FORMATS {
         let stored = Stored::load(&format!("{format}/{name}"));
         open(&host, &stored, Status::Wiped);
@@ -210,7 +204,7 @@ fn a_private_network_survives_an_upgrade() {
 
 #[test]
 fn what_format_2_added_opens_with_no_write() {
-    let host = host();
+    let host = World::idle();
     for name in ["spoke", "protected", "many-zones", "managed"] {
         let stored = Stored::load(&format!("format-2/{name}"));
         for status in [Status::Kept, Status::Wiped] {

@@ -10,14 +10,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use rcgen::KeyPair;
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{Tethered, programs, repository, run};
 
-const STARTUP: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(180);
+const PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Kubernetes {
     pub port: u16,
@@ -63,6 +64,22 @@ pub(crate) fn wait_for<T: Send>(
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Fails with the last error once patience has run out.
+fn retry(attempt: impl Fn() -> Result<()>) -> Result<()> {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Err(_) if began.elapsed() < PATIENCE => std::thread::sleep(PAUSE),
+            result => return result,
+        }
+    }
+}
+
+fn is_established(crd: &Value) -> bool {
+    let mut conditions = crd["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.any(|it| it["type"] == "Established" && it["status"] == "True")
+}
+
 impl Kubernetes {
     /// Starts an empty cluster whose files lie in `folder`.
     pub fn start(folder: &Path) -> Result<Self> {
@@ -86,6 +103,14 @@ impl Kubernetes {
         let etcd = programs::locate(&path, "etcd").context("etcd is missing")?;
         let etcd = Tethered::start(&etcd, &arguments, &folder.join("etcd.log"))?;
 
+        // The API server would choose RSA, which slows its start and each handshake.
+        let serving = rcgen::generate_simple_self_signed(["127.0.0.1".into(), "localhost".into()])?;
+        fs::write(folder.join("serving.crt"), serving.cert.pem())?;
+        fs::write(
+            folder.join("serving.key"),
+            serving.signing_key.serialize_pem(),
+        )?;
+
         let key = KeyPair::generate()?;
         let token = format!("{:x}", Sha256::digest(key.serialize_der()));
         fs::write(folder.join("accounts.key"), key.serialize_pem())?;
@@ -98,7 +123,7 @@ impl Kubernetes {
             port: free_port()?,
             token,
             kubeconfig: folder.join("kubeconfig"),
-            ca_file: folder.join("certs/apiserver.crt"),
+            ca_file: folder.join("serving.crt"),
             path,
             folder: folder.into(),
             etcd_url,
@@ -140,7 +165,8 @@ impl Kubernetes {
         let arguments = [
             format!("--etcd-servers={}", self.etcd_url),
             format!("--secure-port={}", self.port),
-            format!("--cert-dir={folder}/certs"),
+            format!("--tls-cert-file={folder}/serving.crt"),
+            format!("--tls-private-key-file={folder}/serving.key"),
             format!("--token-auth-file={folder}/tokens.csv"),
             format!("--service-account-key-file={folder}/accounts.pub"),
             format!("--service-account-signing-key-file={folder}/accounts.key"),
@@ -154,60 +180,52 @@ impl Kubernetes {
         let program =
             programs::locate(&self.path, "kube-apiserver").context("kube-apiserver is missing")?;
         self.api_server = Some(Tethered::start(&program, &arguments, &log)?);
-        let began = Instant::now();
-        while self.ask_if_ready().is_err() {
-            if began.elapsed() > STARTUP {
-                bail!("the API server did not start. See {}", log.display());
-            }
-            std::thread::sleep(Duration::from_millis(200));
-        }
-        Ok(())
+        retry(|| self.get("/readyz").map(drop))
+            .with_context(|| format!("the API server did not start. See {}", log.display()))
     }
 
     /// Not through kubectl, each start of which would take the processor from the server.
-    fn ask_if_ready(&self) -> Result<()> {
+    fn get(&self, path: &str) -> Result<String> {
         let roots = reqwest::Certificate::from_pem_bundle(&fs::read(&self.ca_file)?)?;
         let client = reqwest::Client::builder()
             .tls_certs_only(roots)
             .no_proxy()
-            .timeout(Duration::from_secs(5))
+            .timeout(Duration::from_secs(30))
             .build()?;
-        let url = format!("https://127.0.0.1:{}/readyz", self.port);
-        wait_for(async {
-            client
-                .get(url)
-                .bearer_auth(&self.token)
-                .send()
-                .await?
-                .error_for_status()
-                .map(drop)
-        })
+        let request = client
+            .get(format!("https://127.0.0.1:{}{path}", self.port))
+            .bearer_auth(&self.token);
+        wait_for(async { request.send().await?.error_for_status()?.text().await })
     }
 
+    /// Installs aznet's CRDs.
     pub fn install_crds(&self) -> Result<()> {
-        let crds = repository().join("crds");
-        self.kubectl(
-            &["apply", "--server-side", "-f", &crds.to_string_lossy()],
-            "",
-        )?;
+        self.install_crds_from("crds")
+    }
+
+    /// Installs stand-ins for Cluster and MachinePool. No controller of Cluster API's runs.
+    pub fn install_cluster_api_kinds(&self) -> Result<()> {
+        self.install_crds_from("tests/sandbox/cluster-api.yaml")
+    }
+
+    fn install_crds_from(&self, path: &str) -> Result<()> {
+        let path = repository().join(path);
+        let arguments = ["apply", "--server-side", "-f", &path.to_string_lossy()];
+        self.kubectl(&arguments, "")?;
         self.await_crds()
     }
 
+    /// Waits until the API server serves the kind of every CRD.
     pub fn await_crds(&self) -> Result<()> {
-        // `kubectl wait` fails on a CRD that has no conditions yet.
-        let wait = || {
-            self.kubectl(
-                &[
-                    "wait",
-                    "--for=condition=Established",
-                    "crd",
-                    "--all",
-                    "--timeout=60s",
-                ],
-                "",
-            )
-        };
-        wait().or_else(|_| wait()).or_else(|_| wait()).map(drop)
+        retry(|| {
+            let list = self.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")?;
+            let list: Value = serde_json::from_str(&list)?;
+            for crd in list["items"].as_array().context("no CRDs are listed")? {
+                let name = &crd["metadata"]["name"];
+                ensure!(is_established(crd), "the CRD {name} is not established");
+            }
+            Ok(())
+        })
     }
 
     /// A program from the sandbox's `PATH`, aimed at this cluster.
