@@ -4,23 +4,26 @@ AZNET = $(or $(CARGO_TARGET_DIR),target)/debug/aznet
 
 # `--lib` would otherwise compile the simulator again, for unit tests that it does not have.
 LIBRARIES = --workspace --exclude armsim
+INTEGRATION = --workspace --bins --test '*'
 
 demo: ## Show aznet at work in the sandbox
 	cargo build --workspace --locked
 	tests/demo.sh
 
 test: ## Run every test
-	cargo test --workspace --locked --no-run
-	$(MAKE) --jobs 2 --output-sync --no-print-directory test-engine test-integration
+	cargo test $(INTEGRATION) --locked --no-run
+	$(MAKE) --jobs 2 --output-sync --no-print-directory test-integration test-engine
 
 # These mostly compute, on paused time, so they can use the cores while the others wait for Azure.
+# The doctests go first, so that the others have started before compiling these takes Cargo's lock.
+# Without MAKEFLAGS, the compiler does not look for make's job server.
 test-engine:
-	nice -n 19 cargo test $(LIBRARIES) --locked --lib
-	nice -n 19 cargo test --workspace --locked --doc
+	MAKEFLAGS= nice -n 19 cargo test --workspace --locked --doc
+	MAKEFLAGS= nice -n 19 cargo test $(LIBRARIES) --locked --lib
 
 # GOGC has the API servers collect their garbage less often.
 test-integration:
-	GOGC=400 cargo test --workspace --locked --bins --test '*'
+	GOGC=400 cargo test $(INTEGRATION) --locked
 
 lint: ## Check formatting and lints
 	cargo fmt --all --check
