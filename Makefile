@@ -14,12 +14,14 @@ test: ## Run every test
 	cargo test $(INTEGRATION) --locked --no-run
 	$(MAKE) --jobs 2 --output-sync --no-print-directory test-integration test-engine
 
-# These mostly compute, on paused time, so they can use the cores while the others wait for Azure.
-# The doctests go first, so that the others have started before compiling these takes Cargo's lock.
+# The doctests go first, so that the integration tests have started before a build takes Cargo's lock.
 # Without MAKEFLAGS, the compiler does not look for make's job server.
+# The engine's tests compute on paused time, so they can use the cores while the others wait for Azure.
+# Their build keeps its priority: it uses one core, and would leave the other idle if it ended last.
 test-engine:
-	MAKEFLAGS= nice -n 19 cargo test --workspace --locked --doc
-	MAKEFLAGS= nice -n 19 cargo test $(LIBRARIES) --locked --lib
+	MAKEFLAGS= cargo test --workspace --locked --doc
+	MAKEFLAGS= cargo test $(LIBRARIES) --locked --lib --no-run
+	nice -n 19 cargo test $(LIBRARIES) --locked --lib
 
 # GOGC has the API servers collect their garbage less often.
 test-integration:
